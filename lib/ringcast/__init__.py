@@ -1,0 +1,22 @@
+"""A companion to two papers on the settlement that a tunnelling shield causes."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ringcast.drive import Drive
+    from ringcast.errors import InputError
+    from ringcast.reader import read
+
+__all__ = ["Drive", "InputError", "read"]
+
+_HOMES = {"Drive": "drive", "InputError": "errors", "read": "reader"}
+
+
+def __getattr__(name: str) -> Any:
+    # Imported on first use, so that `ringcast --help` does not wait for pandas.
+    if name in _HOMES:
+        return getattr(import_module(f"ringcast.{_HOMES[name]}"), name)
+    if name == "bngr":
+        return import_module("ringcast.bngr")
+    raise AttributeError(f"module 'ringcast' has no attribute {name!r}")

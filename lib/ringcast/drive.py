@@ -1,0 +1,88 @@
+"""The one checked table that everything after the reader works on."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from ringcast.errors import InputError
+
+SIMULATED = "simulated stand-in"
+
+
+@dataclass(frozen=True, eq=False)
+class Drive:
+    """Inputs and settlement along one drive, on one index of increasing positions.
+
+    The index's name says what a position is, such as `ring`.
+
+    Attributes:
+        inputs: Numeric machine and ground columns, in the file's own units. A value is
+            missing only before its column's first value.
+        settlement: Surface settlement in mm, in the file's sign; NaN where nothing was read.
+        cutter_head: Settlement above the cutter head in mm, if it was measured.
+        name: The file's name.
+        simulated: Whether the numbers come from the simulator.
+        unit_assumed: Whether mm is a guess, because nothing gave the unit.
+        set_aside: The reason for each column of the file that is not used.
+        notes: What else was done to the file, one sentence each.
+
+    >>> rings = pd.Index([1, 2, 3], name="ring")
+    >>> drive = Drive(pd.DataFrame(index=rings), pd.Series([-1.0, None, -3.0], rings))
+    >>> drive.surveyed().position.tolist()
+    [1, 3]
+    """
+
+    inputs: pd.DataFrame
+    settlement: pd.Series
+    cutter_head: pd.Series | None = None
+    name: str = "drive"
+    simulated: bool = False
+    unit_assumed: bool = False
+    set_aside: dict[str, str] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not (self.position.is_monotonic_increasing and self.position.is_unique):
+            raise InputError(f"{self.name}: positions must increase from row to row.")
+        for part in (self.inputs, *self.series.values()):
+            if not part.index.equals(self.position):
+                raise InputError(f"{self.name}: inputs and settlement must share their positions.")
+            if np.isinf(part.to_numpy(dtype=float)).any():
+                raise InputError(f"{self.name}: a value is infinite.")
+
+    def __len__(self) -> int:
+        return len(self.settlement)
+
+    @property
+    def position(self) -> pd.Index:
+        """The position of each row."""
+        return self.settlement.index
+
+    @property
+    def series(self) -> dict[str, pd.Series]:
+        """The settlement series that the drive has, in mm, by name."""
+        if self.cutter_head is None:
+            return {"surface": self.settlement}
+        return {"surface": self.settlement, "cutter head": self.cutter_head}
+
+    @property
+    def label(self) -> str:
+        """Where the numbers come from, for the face of a figure or a table."""
+        if self.simulated:
+            return SIMULATED
+        return f"from {self.name}" + (" (mm assumed)" if self.unit_assumed else "")
+
+    def take(self, rows: Any) -> Self:
+        """The drive at some of its rows: a slice, a mask or increasing row numbers."""
+        return replace(
+            self,
+            inputs=self.inputs.iloc[rows],
+            settlement=self.settlement.iloc[rows],
+            cutter_head=None if self.cutter_head is None else self.cutter_head.iloc[rows],
+        )
+
+    def surveyed(self) -> Self:
+        """The rows that hold a reading."""
+        return self.take(self.settlement.notna().to_numpy())

@@ -1,0 +1,42 @@
+"""Write files whole or not at all, and keep users' text as text."""
+
+import re
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import pandas as pd
+
+
+@contextmanager
+def whole(path: Path) -> Iterator[Path]:
+    """Give a draft path, which replaces `path` only if the block ends without an error."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".draft-") as folder:
+        draft = Path(folder, path.name)
+        yield draft
+        draft.replace(path)
+
+
+def write_csv(table: pd.DataFrame, path: Path, float_format: str = "%.6g") -> None:
+    """Write a table's columns as UTF-8, with no text that a spreadsheet would run."""
+    with whole(path) as draft:
+        inert = table.map(_inert).rename(columns=_inert)
+        inert.to_csv(draft, index=False, float_format=float_format, lineterminator="\n")
+
+
+def _inert(cell: object) -> object:
+    is_formula = isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r"))
+    return f"'{cell}" if is_formula else cell
+
+
+def escape_markdown(text: object) -> str:
+    r"""Text that Markdown, HTML and MathJax all show as it is.
+
+    >>> print(escape_markdown("<b>$x$ [28]"))
+    &#60;b&#62;<span>&#36;</span>x<span>&#36;</span> &#91;28&#93;
+    """
+    plain = re.sub(r"[\\`*_\[\]<>&|~$#!]", lambda m: f"&#{ord(m[0])};", " ".join(str(text).split()))
+    # MathJax reads the page after the entities are decoded, but does not pair across elements.
+    return re.sub(r"&#(36|92);", r"<span>\g<0></span>", plain)
