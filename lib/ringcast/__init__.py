@@ -1,5 +1,6 @@
 """A companion to two papers on the settlement that a tunnelling shield causes."""
 
+import warnings
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +10,9 @@ if TYPE_CHECKING:
     from ringcast.reader import read
 
 __all__ = ["Drive", "InputError", "read"]
+
+# torch-geometric imports a progress widget that we never show.
+warnings.filterwarnings("ignore", "IProgress not found")
 
 _HOMES = {"Drive": "drive", "InputError": "errors", "read": "reader"}
 

@@ -84,5 +84,8 @@ class Drive:
         )
 
     def surveyed(self) -> Self:
-        """The rows that hold a reading."""
-        return self.take(self.settlement.notna().to_numpy())
+        """The rows that hold a surface reading, each with the latest cutter-head reading."""
+        read = self.settlement.notna().to_numpy()
+        latest = None if self.cutter_head is None else self.cutter_head.ffill()
+        usable = latest is not None and latest[read].notna().any()
+        return replace(self, cutter_head=latest if usable else None).take(read)

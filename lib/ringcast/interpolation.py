@@ -97,7 +97,9 @@ def _corners(x: Floats, y: Floats, bent: Grid, tolerance: float, grid: Grid) -> 
         if last - first < 2:
             continue
         rows = np.arange(first, last + 1)
-        offs = [np.abs(y[rows] - np.interp(t, t[[0, -1]], y[[first, last]])) for t in (x[rows], rows)]
+        offs = [
+            np.abs(y[rows] - np.interp(t, t[[0, -1]], y[[first, last]])) for t in (x[rows], rows)
+        ]
         off = min(offs, key=np.max)
         if off.max() > tolerance:
             corner = rows[1 + np.argmax((off + tolerance * grid[rows])[1:-1])]

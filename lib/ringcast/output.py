@@ -37,6 +37,8 @@ def escape_markdown(text: object) -> str:
     >>> print(escape_markdown("<b>$x$ [28]"))
     &#60;b&#62;<span>&#36;</span>x<span>&#36;</span> &#91;28&#93;
     """
-    plain = re.sub(r"[\\`*_\[\]<>&|~$#!]", lambda m: f"&#{ord(m[0])};", " ".join(str(text).split()))
+    plain = re.sub(
+        r"[\\`*\[\]<>&|~$#!]|\b_|_\b", lambda m: f"&#{ord(m[0])};", " ".join(str(text).split())
+    )
     # MathJax reads the page after the entities are decoded, but does not pair across elements.
     return re.sub(r"&#(36|92);", r"<span>\g<0></span>", plain)

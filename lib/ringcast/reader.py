@@ -31,6 +31,8 @@ def read(
     """
     path = Path(path)
     table = _table(path)
+    labels = table.columns[table.eq(SIMULATED).all()]
+    table = table.drop(columns=labels)
     for name in (position, target, *(inputs or ()), *ignore):
         if name is not None and name not in table:
             raise InputError(f"{path.name} has no column {name!r}.")
@@ -68,7 +70,7 @@ def read(
         settlement=settlement,
         cutter_head=_settlement(table[cutter[0]], unit) if cutter else None,
         name=path.name,
-        simulated=bool(table.eq(SIMULATED).all().any()),
+        simulated=not labels.empty,
         unit_assumed=not (unit or unit_of(target)),
         set_aside=set_aside,
         notes=(f"{filled} rows of filled-in settlement were set aside.",) if filled else (),

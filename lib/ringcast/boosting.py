@@ -1,0 +1,62 @@
+"""Paper A's second baseline: XGBoost, tuned by a seeded random search (3.3)."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed
+from xgboost import XGBRegressor
+
+from ringcast.model import Floats, Problem
+
+Settings = dict[str, Any]
+
+
+def random_settings(count: int = 30, seed: int = 0) -> list[Settings]:
+    """Draws from paper A's ranges, the learning rate on a log scale."""
+    rng = np.random.default_rng(seed)
+    return [
+        {
+            "n_estimators": int(rng.integers(100, 500, endpoint=True)),
+            "max_depth": int(rng.integers(3, 8, endpoint=True)),
+            "learning_rate": round(0.01 * 30 ** rng.random(), 3),
+            "subsample": round(rng.uniform(0.6, 1.0), 2),
+            "colsample_bytree": round(rng.uniform(0.6, 1.0), 2),
+        }
+        for _ in range(count)
+    ]
+
+
+class Boosted:
+    """Fits each candidate, by default `random_settings()`, and keeps the least validation loss.
+
+    Attributes:
+        predictions_: The winner's settlement in mm at every row, for each problem.
+        trials_: Every candidate with its validation loss, best first, for each problem.
+    """
+
+    def __init__(self, candidates: Sequence[Settings] | None = None) -> None:
+        self.candidates = candidates
+
+    def fit(self, *problems: Problem) -> Self:
+        """Search the candidates for each problem."""
+        candidates = self.candidates or random_settings()
+        results = Parallel()(delayed(_search)(problem, candidates) for problem in problems)
+        self.predictions_ = [prediction for prediction, _ in results]
+        self.trials_ = [trials for _, trials in results]
+        return self
+
+    def tuned(self) -> Self:
+        """An unfitted copy that keeps to the settings that won on the first problem."""
+        return type(self)(self.trials_[0].drop(columns="validation loss").to_dict("records")[:1])
+
+
+def _search(problem: Problem, candidates: Sequence[Settings]) -> tuple[Floats, pd.DataFrame]:
+    X, y = problem.features, problem.scaled_target
+    models = (XGBRegressor(**each, n_jobs=1, random_state=problem.seed) for each in candidates)
+    predictions = np.array([m.fit(X[problem.fit], y[problem.fit]).predict(X) for m in models])
+    losses = ((predictions - y)[:, problem.tune] ** 2).mean(axis=1)
+    trials = pd.DataFrame(candidates).assign(**{"validation loss": losses})
+    ranked = trials.sort_values("validation loss", kind="stable", ignore_index=True)
+    return problem.to_mm(predictions[losses.argmin()]), ranked

@@ -1,0 +1,52 @@
+"""Scores of predictions and of their bands."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy.special import ndtr
+
+
+def scores(observed: ArrayLike, predicted: ArrayLike) -> dict[str, float]:
+    """The count, RMSE and MAE in mm, and R2, which is NaN where the observations do not vary.
+
+    >>> scores([0, 2, 4], [1, 1, 5])
+    {'n': 3, 'rmse_mm': 1.0, 'mae_mm': 1.0, 'r2': 0.625}
+    """
+    truth = np.asarray(observed, dtype=float)
+    error = np.asarray(predicted, dtype=float) - truth
+    mse, variance = float(np.mean(error**2)), float(truth.var())
+    return {
+        "n": len(truth),
+        "rmse_mm": mse**0.5,
+        "mae_mm": float(np.abs(error).mean()),
+        "r2": 1 - mse / variance if variance > 1e-18 else np.nan,
+    }
+
+
+def score_table(observed: pd.Series, predictions: pd.DataFrame) -> pd.DataFrame:
+    """`scores` of each column of `predictions` at the positions of `observed`, one row each."""
+    rows = predictions.loc[observed.index]
+    return pd.DataFrame([{"model": name, **scores(observed, rows[name])} for name in rows])
+
+
+def coverage(observed: ArrayLike, lower: ArrayLike, upper: ArrayLike) -> float:
+    """The share of the observations that lie inside their band.
+
+    >>> coverage([0, 5], lower=[-1, -1], upper=[1, 1])
+    0.5
+    """
+    return float(np.mean(np.less_equal(lower, observed) & np.less_equal(observed, upper)))
+
+
+def crps(observed: ArrayLike, mean: ArrayLike, deviation: ArrayLike) -> float:
+    """The mean continuous ranked probability score of normal predictions, in mm. Less is better.
+
+    For z = (observed - mean) / s it is s (z (2 Phi(z) - 1) + 2 phi(z) - 1 / sqrt(pi)).
+
+    >>> round(crps([0], [0], [1]), 4), round(crps([3], [0], [0]), 4)
+    (0.2337, 3.0)
+    """
+    s = np.maximum(np.asarray(deviation, dtype=float), 1e-12)
+    z = (np.asarray(observed, dtype=float) - np.asarray(mean, dtype=float)) / s
+    density = np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi)
+    return float(np.mean(s * (z * (2 * ndtr(z) - 1) + 2 * density - 1 / np.sqrt(np.pi))))

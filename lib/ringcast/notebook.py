@@ -1,0 +1,128 @@
+"""What the notebooks share: loading a drive, and showing and saving what they find."""
+
+import io
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from IPython.display import display
+from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
+
+from ringcast.drive import Drive
+from ringcast.output import escape_markdown, whole, write_csv
+from ringcast.plots.style import stamp
+from ringcast.reader import read
+from ringcast.resources import DATA
+
+Options = Mapping[str, Any]
+
+
+def load_rings(path: str | None, options: Options) -> Drive:
+    """The drive for paper A: the file at `path`, read with `options`, or else the stand-in."""
+    return read(path, **options) if path else read(DATA / "simulated_rings.csv")
+
+
+def load_markers(path: str | None, options: Options) -> Drive:
+    """The section for paper B: the file at `path`, read with `options`, or else the stand-in."""
+    return read(path, **options) if path else read(DATA / "simulated_markers.csv")
+
+
+def load_new_section(path: str | None, markers: str | None, options: Options) -> Drive | None:
+    """Paper B's second section. The stand-in's never goes with a user's first section."""
+    if path:
+        return read(path, **options)
+    return None if markers else read(DATA / "simulated_new_section.csv")
+
+
+def listed(names: Iterable[object]) -> str:
+    """Headers from a file, ready to stand in a sentence."""
+    return ", ".join(map(escape_markdown, names)) or "none"
+
+
+class Page:
+    """Shows a notebook's results, labelled with their origin, and saves them if `out` is set."""
+
+    def __init__(self, out: str | None, *drives: Drive | None, protocol: str | None = None) -> None:
+        self.out = out
+        self.drives = [drive for drive in drives if drive is not None]
+        self.protocol = protocol
+
+    def say(self, markdown: str, **record: Any) -> None:
+        """Show prose that holds computed numbers. `record` is passed on to the runner."""
+        shown = {"text/markdown": markdown, "text/plain": markdown}
+        display(shown, raw=True, metadata={"ringcast": record} if record else None)
+
+    def describe(self) -> None:
+        """Say what data this run has, and what the reader did with it."""
+        for drive in self.drives:
+            first, last = drive.settlement.dropna().index[[0, -1]]
+            facts = (
+                f"{drive.settlement.count()} readings from {drive.position.name} {first} to {last},"
+                f" and {drive.inputs.shape[1]} inputs."
+            )
+            aside = [f"Set aside: {name} ({reason})." for name, reason in drive.set_aside.items()]
+            more = escape_markdown(" ".join([*drive.notes, *aside]))
+            self.say(f"**Data: {escape_markdown(drive.label)}.** {facts} {more}".strip())
+
+    def figure(self, figure: Figure, name: str, origin: str | None = None) -> None:
+        """Show a figure and save it as `name`.png. `origin` replaces the data's label."""
+        simulated = not origin and any(drive.simulated for drive in self.drives)
+        protocol = f"{self.protocol} protocol | " if self.protocol and not origin else ""
+        stamp(figure, protocol + (origin or self._label()), warn=simulated)
+        png = io.BytesIO()
+        figure.savefig(png, format="png", metadata={"Software": None})
+        if self.out:
+            with whole(Path(self.out, f"{name}.png")) as draft:
+                draft.write_bytes(png.getvalue())
+        size = {"image/png": {"width": 760}}
+        display({"image/png": png.getvalue(), "text/plain": name}, raw=True, metadata=size)
+
+    def table(
+        self, table: pd.DataFrame, name: str = "", origin: str | None = None, show: int = 60
+    ) -> None:
+        """Show a table's first `show` rows, and save it whole as `name`.csv if it has a name."""
+        labels = {"data": origin or self._label()}
+        if self.protocol and not origin:
+            labels["protocol"] = self.protocol
+        if self.out and name:
+            write_csv(table.assign(**labels), Path(self.out, f"{name}.csv"))
+        cells = table.head(show).astype(object).map(_cell).rename(columns=escape_markdown)
+        caption = "; ".join(f"{key}: {escape_markdown(text)}" for key, text in labels.items())
+        rest = f"; first {show} of {len(table):,} rows" if len(table) > show else ""
+        self.say(f"{cells.to_markdown(index=False, disable_numparse=True)}\n\n*{caption}{rest}*")
+
+    def leave_out(self, name: str, reason: str) -> None:
+        """Say, here and in the gallery, what the output `name` lacks on this data and why."""
+        self.say(f"**Left out.** {escape_markdown(reason)}", left_out={name: reason})
+
+    def check(self, what: str, values: ArrayLike, stored: ArrayLike, tolerance: float) -> None:
+        """Say whether numbers that vary between processors match those that the prose rests on.
+
+        nbval compares this line. It raises nothing, so a changed parameter still gets its figures.
+        """
+        if not all(drive.simulated for drive in self.drives):
+            return
+        found = np.asarray(values, dtype=float)
+        same = found.shape == np.shape(stored) and np.allclose(
+            found, np.array(stored), 0, tolerance
+        )
+        verdict = f"within {tolerance:g} of" if same else f"{found.round(3).tolist()} DIFFERS from"
+        print(f"{what}: {verdict} the stored {np.array(stored).tolist()}")
+
+    def _label(self) -> str:
+        return "; ".join(dict.fromkeys(drive.label for drive in self.drives))
+
+
+def _cell(value: object) -> str:
+    if not isinstance(value, float):
+        return escape_markdown(value)
+    if np.isnan(value):
+        return ""
+    if 0 < abs(value) < 1e-3:
+        return f"{value:.1e}"
+    return f"{value:.{3 if abs(value) < 10 else 2 if abs(value) < 1000 else 1}f}".rstrip(
+        "0"
+    ).rstrip(".")

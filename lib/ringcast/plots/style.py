@@ -1,0 +1,58 @@
+"""One look for every figure. Importing this module sets it."""
+
+from pathlib import Path
+from typing import Any
+
+import matplotlib.style
+import pandas as pd
+from matplotlib import font_manager
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+from noto_cjk_sans_jp_regular import FONT_PATH
+
+font_manager.fontManager.addfont(str(FONT_PATH))  # it has the Chinese glyphs too
+matplotlib.style.use(["default", Path(__file__).with_name("ringcast.mplstyle")])
+
+BLUE, RED, GREEN, PINK, ORANGE, SKY = matplotlib.rcParams["axes.prop_cycle"].by_key()["color"]
+MODELS = {
+    "gcn": ("GCN", RED),
+    "lstm": ("LSTM+GRU+Attention", GREEN),
+    "xgboost": ("XGBoost", BLUE),
+    "ensemble": ("ensemble", ORANGE),
+    "bngr": ("BNGR", PINK),
+    "last": ("last reading", "0.35"),
+    "mean": ("mean", "0.65"),
+}
+SETTLEMENT = "settlement (mm)"
+
+
+def panels(
+    rows: int = 1, columns: int = 1, height: float = 3.4, **options: Any
+) -> tuple[Figure, Any]:
+    """A figure of the standard width, and its axes as a flat array."""
+    figure = Figure(figsize=(7, height))
+    return figure, figure.subplots(rows, columns, squeeze=False, **options).ravel()
+
+
+def model_style(name: str) -> dict[str, Any]:
+    """The label and the colour that a model has everywhere."""
+    return dict(zip(("label", "color"), MODELS[name], strict=True))
+
+
+def along(ax: Axes, position: pd.Index, ylabel: str = SETTLEMENT) -> None:
+    """Label axes whose x is the position along the drive."""
+    ax.set(xlabel=position.name, ylabel=ylabel)
+    if position.name == "ring":
+        ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+
+
+def shorten(header: object, most: int = 30) -> str:
+    """A header on one line, cut to fit beside an axis."""
+    text = " ".join(str(header).split())
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def stamp(figure: Figure, text: str, warn: bool = False) -> None:
+    """Say above the figure where its numbers come from."""
+    figure.suptitle(text, x=0.995, ha="right", size=8.5, color=RED if warn else "0.35")

@@ -1,0 +1,28 @@
+"""Copy the outputs of the last run into notebooks/, where nbval takes them as its reference."""
+
+from pathlib import Path
+
+import nbformat
+
+ROOT = Path(__file__).parents[1]
+
+
+def sources(notebook):
+    return [cell.source for cell in notebook.cells]
+
+
+def store(executed):
+    notebook = nbformat.read(executed, as_version=4)
+    notebook.cells = [cell for cell in notebook.cells if not cell.id.startswith("injected")]
+    target = ROOT / "notebooks" / executed.name
+    if sources(notebook) != sources(nbformat.read(target, as_version=4)):
+        print(f"Skipped {target.name}: it was edited after it ran.")
+        return
+    for count, cell in enumerate((c for c in notebook.cells if c.cell_type == "code"), 1):
+        cell.execution_count = count
+    nbformat.write(notebook, target)
+
+
+if __name__ == "__main__":
+    for path in sorted((ROOT / "build/notebooks").glob("*.ipynb")):
+        store(path)
