@@ -1,6 +1,7 @@
 # Works with the GNU make 3.81 that macOS ships.
 PYTHON ?= python3
 VENV ?= .venv
+BENCH ?= forecasting selecting speed
 
 # An active conda environment made from environment.yml is used as it is.
 ifneq ($(and $(CONDA_PREFIX),$(wildcard $(CONDA_PREFIX)/bin/ringcast)),)
@@ -12,15 +13,19 @@ INSTALLED := $(VENV)/installed
 endif
 
 LIBRARY := $(wildcard lib/ringcast/*.py lib/ringcast/*/*.py lib/ringcast/*/*.mplstyle)
-DATA := $(wildcard data/*.csv data/*.toml)
-NOTEBOOKS := $(wildcard notebooks/0*.ipynb notebooks/1[01]_*.ipynb)
-OUTPUTS := $(addprefix figures/,$(shell sed -n 's/.*file = "\([^"]*\)".*/\1/p' data/gallery.toml))
-PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 2
+DATA := $(wildcard data/*.csv data/*.toml data/audit/*.csv)
+NOTEBOOKS := $(wildcard notebooks/0*.ipynb notebooks/1[014]_*.ipynb)
+OUTPUTS := $(addprefix figures/,$(shell sed -n 's/.*file = "\([ABc][^"]*\)".*/\1/p' data/gallery.toml))
+AUDITS := $(wildcard notebooks/1[23]_*.ipynb)
+FIELD := notebooks/15_field_data.ipynb
+FOR_LEDGER := A_leaks A_ablations B_noise B_laplace B_validation B_recovery
+REPORTS := $(wildcard notebooks/reports/*.ipynb)
+PYTEST := RINGCAST_JOBS=1 OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 2
 
-# When only notebooks have changed, only they run again.
-only = $(if $(filter-out $(NOTEBOOKS),$?),,--only "$(basename $(notdir $?))")
+# When only notebooks have changed, only they and the ledger run again.
+only = $(if $(filter-out $(NOTEBOOKS),$?),,--only "$(basename $(notdir $?)) 14")
 
-.PHONY: help install figures notebooks lab lint test nbval clean
+.PHONY: help install figures audit field notebooks lab bench lint test nbval clean
 
 help: ## list these targets
 	@sed -n 's/^\([a-z]*\):.*## /\1	/p' Makefile
@@ -43,12 +48,33 @@ figures/README.md: $(NOTEBOOKS) $(LIBRARY) $(DATA) $(OUTPUTS) $(INSTALLED)
 # An empty recipe, so that a missing figure counts as a change.
 $(OUTPUTS): ;
 
+audit: figures/audit/README.md ## run the two audits, and renew the tables that the ledger reads
+
+figures/audit/README.md: $(AUDITS) $(LIBRARY) $(INSTALLED)
+	$(BIN)/ringcast reproduce --only 12,13 --out figures/audit --executed build/notebooks
+	cp $(FOR_LEDGER:%=figures/audit/audit_%.csv) data/audit
+
+field: figures/field/README.md ## score both methods on measured data
+
+figures/field/README.md: $(FIELD) $(LIBRARY) data/field.toml $(INSTALLED)
+	$(BIN)/ringcast reproduce --only 15 --out figures/field --executed build/notebooks
+
 notebooks: figures ## store the latest outputs in notebooks/, for readers and for nbval
 	$(BIN)/python tests/store_outputs.py
 	touch figures/README.md
 
 lab: $(INSTALLED) ## open the notebooks in JupyterLab
-	PATH="$(abspath $(BIN)):$$PATH" $(BIN)/jupyter-lab notebooks
+	OMP_NUM_THREADS=1 PATH="$(abspath $(BIN)):$$PATH" $(BIN)/jupyter-lab notebooks
+
+bench: build/bench-venv/installed ## measure accuracy, speed and memory beside the peers
+	for name in $(BENCH); do build/bench-venv/bin/python benchmarks/$$name.py || exit; done
+
+# statsforecast needs an older pandas, so the peers get an environment of their own.
+build/bench-venv/installed: requirements.lock pyproject.toml
+	$(PYTHON) -m venv $(@D)
+	grep -v '^pandas==' requirements.lock > $(@D)/constraints.txt
+	$(@D)/bin/python -m pip install --quiet -c $(@D)/constraints.txt --editable '.[bench]'
+	touch $@
 
 lint: $(INSTALLED) ## run ruff on everything and mypy on the library
 	$(BIN)/ruff check .
@@ -60,7 +86,8 @@ test: lint ## run lint, pytest and nbval
 	$(MAKE) nbval
 
 nbval: $(INSTALLED) ## rerun the notebooks and compare their outputs with the stored ones
-	$(PYTEST) --dist loadfile --nbval --nbval-current-env $(NOTEBOOKS)
+	$(PYTEST) --dist loadfile --no-loadscope-reorder --nbval --nbval-current-env \
+		$(if $(RINGCAST_FIELD_DATA),$(FIELD)) $(AUDITS) $(NOTEBOOKS) $(REPORTS)
 
 clean: ## remove build/ and the caches
 	rm -rf build .hypothesis .mypy_cache .pytest_cache .ruff_cache

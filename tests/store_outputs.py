@@ -4,6 +4,8 @@ from pathlib import Path
 
 import nbformat
 
+from ringcast.runner import Run
+
 ROOT = Path(__file__).parents[1]
 
 
@@ -11,10 +13,8 @@ def sources(notebook):
     return [cell.source for cell in notebook.cells]
 
 
-def store(executed):
-    notebook = nbformat.read(executed, as_version=4)
+def store(notebook, target):
     notebook.cells = [cell for cell in notebook.cells if not cell.id.startswith("injected")]
-    target = ROOT / "notebooks" / executed.name
     if sources(notebook) != sources(nbformat.read(target, as_version=4)):
         print(f"Skipped {target.name}: it was edited after it ran.")
         return
@@ -25,4 +25,6 @@ def store(executed):
 
 if __name__ == "__main__":
     for path in sorted((ROOT / "build/notebooks").glob("*.ipynb")):
-        store(path)
+        store(nbformat.read(path, as_version=4), ROOT / "notebooks" / path.name)
+    for path in sorted((ROOT / "notebooks/reports").glob("*.ipynb")):
+        store(Run(path, {}).execute(path.parent), path)

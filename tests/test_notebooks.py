@@ -9,7 +9,11 @@ from ringcast import gallery
 from ringcast.resources import NOTEBOOKS, load_toml
 
 
-@pytest.mark.parametrize("path", sorted(NOTEBOOKS.glob("*.ipynb")), ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "path",
+    sorted([*NOTEBOOKS.glob("*.ipynb"), *NOTEBOOKS.glob("reports/*.ipynb")]),
+    ids=lambda path: path.stem,
+)
 def test_notebooks_are_stored_run_clean_and_checked(path):
     cells = [c for c in nbformat.read(path, as_version=4).cells if c.cell_type == "code"]
     tags = [tag for cell in cells for tag in cell.metadata.get("tags", [])]
@@ -33,7 +37,8 @@ def test_the_gallery_accounts_for_every_figure_and_table(paper, figures, tables)
 def test_the_committed_figures_are_complete_and_tables_name_their_data():
     for name in gallery.notebooks():
         for file in gallery.files_of(name):
-            content = (NOTEBOOKS.parent / "figures" / file).read_bytes()
+            [path] = (NOTEBOOKS.parent / "figures").rglob(file)
+            content = path.read_bytes()
             assert file.endswith(".png") or re.search(
-                b"simulated stand-in|printed in paper", content
+                b"simulated|printed in paper|mm assumed", content
             )

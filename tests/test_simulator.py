@@ -13,7 +13,7 @@ def test_the_stand_ins_are_the_simulators_and_read_as_simulated(name):
     pd.testing.assert_frame_equal(pd.read_csv(DATA / name), table, check_dtype=False)
     drive = ringcast.read(DATA / name)
     assert drive.simulated
-    assert drive.settlement.tolist() == table["surface settlement (mm)"].tolist()
+    np.testing.assert_array_equal(drive.settlement, table["surface settlement (mm)"])
 
 
 def test_pecks_trough_holds_the_lost_volume():

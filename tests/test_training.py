@@ -61,7 +61,9 @@ def assert_same_as_plain_loop(build, jobs, recipe):
 def test_whole_graph_training_is_torchs(make_problem, warm_up):
     jobs = [Job(p, p.features, 5e-3) for p in (make_problem(seed=seed) for seed in range(3))]
     recipe = Recipe(epochs=80, patience=15, plateau=4, clip=0.3, weight_decay=0.1, warm_up=warm_up)
-    results = assert_same_as_plain_loop(partial(GraphNetwork, 3, chain(24)), jobs, recipe)
+    results = assert_same_as_plain_loop(
+        lambda: GraphNetwork(3, chain(24).double()).double(), jobs, recipe
+    )
     if warm_up:  # the case must reach the early stop and the cut in the rate
         assert any(len(r.history) < 80 and r.history["rate"].nunique() > 2 for r in results)
 

@@ -5,16 +5,28 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from ringcast.backtesting import backtest
     from ringcast.drive import Drive
     from ringcast.errors import InputError
-    from ringcast.reader import read
+    from ringcast.forecasting import forecast
+    from ringcast.parallel import workers
+    from ringcast.reader.assemble import read
+    from ringcast.selecting import select
 
-__all__ = ["Drive", "InputError", "read"]
+__all__ = ["Drive", "InputError", "backtest", "forecast", "read", "select", "workers"]
 
 # torch-geometric imports a progress widget that we never show.
 warnings.filterwarnings("ignore", "IProgress not found")
 
-_HOMES = {"Drive": "drive", "InputError": "errors", "read": "reader"}
+_HOMES = {
+    "Drive": "drive",
+    "InputError": "errors",
+    "backtest": "backtesting",
+    "forecast": "forecasting",
+    "select": "selecting",
+    "workers": "parallel",
+    "read": "reader.assemble",
+}
 
 
 def __getattr__(name: str) -> Any:

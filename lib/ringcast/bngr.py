@@ -1,12 +1,12 @@
 """Paper B's regressions, GRNN and BNGR, and its search over subsets of the inputs."""
 
 import warnings
+from collections.abc import Iterable, Sequence
 from itertools import compress
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
 from numpy.typing import ArrayLike, NDArray
 from scipy.optimize import minimize_scalar
 from scipy.special import softmax
@@ -15,8 +15,10 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ringcast import kernel
 from ringcast.errors import InputError
+from ringcast.parallel import spread
 
 Floats = NDArray[np.float64]
+Subsets = NDArray[np.int64]  # bit j says whether a subset holds input j
 
 MOST_INPUTS = 20
 MOST_ROWS = 10_000
@@ -125,7 +127,7 @@ class BNGR(_KernelRegressor):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Store the rows, and find v1, v2 and the evidence."""
         self._store(X, y)
-        everything = np.ones((1, len(self.columns_)), dtype=bool)
+        everything = np.array([-1])
         scores = kernel.score_subsets(self.columns_, self.y_, everything, np.empty(0))[0].tolist()
         self.log_likelihood_, self.log_evidence_, self.v1_, self.v2_ = scores[:4]
         self.log_evidence_laplace_ = scores[4]
@@ -146,28 +148,54 @@ def search(X: Any, y: ArrayLike) -> pd.DataFrame:
     >>> search(X, 5 * X["b"]).features[0]
     ('b',)
     """
+    names, columns, target = search_table(X, y)
+    subsets = np.arange(1, 2 ** len(names))
+    return ranked(names, subsets, score([(columns, target)], subsets)[0])
+
+
+def search_table(X: Any, y: ArrayLike) -> tuple[list[str], Floats, Floats]:
+    """The names of the columns that vary, those columns standardised (one per row), and `y`."""
     rows = _KernelRegressor()
     rows._store(np.asarray(X), y)
     names = list(getattr(X, "columns", [f"x{j + 1}" for j in range(len(rows.varying_))]))
     if constant := list(compress(names, ~rows.varying_)):
-        warnings.warn(f"Constant columns were set aside: {constant}", stacklevel=2)
+        warnings.warn(f"Constant columns were set aside: {constant}", stacklevel=3)
     names = list(compress(names, rows.varying_))
     if not 0 < len(names) <= MOST_INPUTS:
         raise InputError(f"The search takes 1 to {MOST_INPUTS} inputs that vary, not {len(names)}.")
     if np.ptp(rows.y_) == 0:
         raise InputError("The settlement is constant, so no input can explain it.")
+    return names, rows.columns_, rows.y_
 
-    subsets = (np.arange(1, 2 ** len(names))[:, None] >> np.arange(len(names))) % 2 == 1
-    models = pd.DataFrame(_scores(rows.columns_, rows.y_, subsets), columns=SCORES)
-    models.insert(0, "features", [tuple(compress(names, subset)) for subset in subsets.tolist()])
+
+def score(tables: Sequence[tuple[Floats, Floats]], subsets: Subsets) -> Floats:
+    """The `SCORES` of each subset, for each table of standardised columns and settlement."""
+    # Short pieces share out evenly, and let Ctrl-C through.
+    size = max(1, 2_000_000 // len(tables[0][1]) ** 2)
+    pieces = [
+        (*table, subsets[k : k + size]) for table in tables for k in range(0, len(subsets), size)
+    ]
+    scores = spread(_score_piece, pieces, "subsets", threads=True)
+    return np.concatenate(scores).reshape(len(tables), len(subsets), len(SCORES))
+
+
+def _score_piece(columns: Floats, y: Floats, subsets: Subsets) -> Floats:
+    return kernel.score_subsets(columns, y, subsets, np.empty(0, np.float32))[:, : len(SCORES)]
+
+
+def ranked(names: list[str], subsets: Subsets, scores: Floats) -> pd.DataFrame:
+    """The table of models, best first."""
+    models = pd.DataFrame(scores, columns=SCORES)
+    models.insert(
+        0,
+        "features",
+        [tuple(n for j, n in enumerate(names) if s >> j & 1) for s in subsets.tolist()],
+    )
     models.insert(1, "plausibility", softmax(models["log_evidence"]))
     return models.sort_values("log_evidence", ascending=False, kind="stable", ignore_index=True)
 
 
-def _scores(columns: Floats, y: Floats, subsets: NDArray[np.bool_]) -> Floats:
-    # Pieces of about a tenth of a second share out evenly, and let Ctrl-C through.
-    size = max(1, 8_000_000 // len(y) ** 2)
-    pieces = (subsets[start : start + size] for start in range(0, len(subsets), size))
-    score, like = delayed(kernel.score_subsets), np.empty(0, dtype=np.float32)
-    scores = Parallel(prefer="threads")(score(columns, y, piece, like) for piece in pieces)
-    return np.concatenate(scores)[:, : len(SCORES)]
+def inclusion(models: pd.DataFrame, names: Iterable[str]) -> pd.Series:
+    """For each input, the summed plausibility of the models that hold it."""
+    shares = models.explode("features").groupby("features")["plausibility"].sum()
+    return shares.reindex(list(names), fill_value=0.0).clip(upper=1).rename_axis("input")

@@ -5,10 +5,10 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
 from xgboost import XGBRegressor
 
 from ringcast.model import Floats, Problem
+from ringcast.parallel import spread
 
 Settings = dict[str, Any]
 
@@ -42,10 +42,15 @@ class Boosted:
     def fit(self, *problems: Problem) -> Self:
         """Search the candidates for each problem."""
         candidates = self.candidates or random_settings()
-        results = Parallel()(delayed(_search)(problem, candidates) for problem in problems)
+        results = spread(_search, [(problem, candidates) for problem in problems], "searches")
         self.predictions_ = [prediction for prediction, _ in results]
         self.trials_ = [trials for _, trials in results]
         return self
+
+    @property
+    def searches(self) -> bool:
+        """Whether there are settings to choose between."""
+        return not self.candidates or len(self.candidates) > 1
 
     def tuned(self) -> Self:
         """An unfitted copy that keeps to the settings that won on the first problem."""

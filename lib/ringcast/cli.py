@@ -1,79 +1,205 @@
 """The `ringcast` command. Heavy imports wait inside the commands, so that help is quick."""
 
-import os
+import inspect
 import sys
+from collections.abc import Callable
+from dataclasses import fields
+from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+import ringcast
 from ringcast.errors import InputError, NotebookError
+from ringcast.reader.options import Options
 
-app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None)
+app = typer.Typer(
+    help=ringcast.__doc__,
+    add_completion=False,
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
 
-CORES = min(os.cpu_count() or 1, 4)  # each may hold a copy of torch
-
-Position = Annotated[str | None, typer.Option(help="Header of the position column.")]
-Target = Annotated[str | None, typer.Option(help="Header of the settlement column.")]
-Inputs = Annotated[str | None, typer.Option(help="Use only these inputs, separated by commas.")]
-Ignore = Annotated[str | None, typer.Option(help="Columns to leave out, separated by commas.")]
-Unit = Annotated[str | None, typer.Option(help="Unit of the settlement: mm, cm or m.")]
-Seed = Annotated[int, typer.Option(min=0, max=2**31 - 1, help="Seed for all that is random.")]
-Jobs = Annotated[int, typer.Option(min=1, help="How many cores to use.")]
+File = Annotated[Path, typer.Argument(help="A ring log, or one marker's series.")]
+Out = Annotated[Path, typer.Option(help="Folder for the results.")]
+Level = Annotated[float, typer.Option(help="Share of readings that a band should hold.")]
+Seed = Annotated[int, typer.Option(min=0, max=2**30, help="Seed for all that is random.")]
+Jobs = Annotated[int | None, typer.Option(min=1, help="How many cores to use, if not all.")]
+Scheduler = Annotated[str | None, typer.Option(help="Address of a Dask cluster to work on.")]
+Report = Annotated[bool, typer.Option(help="Whether to write report.html.")]
 
 
-@app.callback()
-def ringcast() -> None:
-    """A companion to two papers on the settlement that a tunnelling shield causes."""
+def reading_command(command: Callable[..., None]) -> Callable[..., None]:
+    """Register a command with the reader's options added. Those given arrive as `reading`."""
+    defaults = {field.name: field.default for field in fields(Options)}
+
+    @wraps(command)
+    def run(**given: Any) -> None:
+        reading = {name: value for name in defaults if (value := given.pop(name))}
+        command(reading=reading, **given)
+
+    own = [p for p in inspect.signature(command).parameters.values() if p.name != "reading"]
+    added = [
+        inspect.Parameter(
+            field.name,
+            inspect.Parameter.KEYWORD_ONLY,
+            default=field.default,
+            annotation=Annotated[
+                field.type, typer.Option(f"--{field.name.replace('_', '-')}", **field.metadata)
+            ],
+        )
+        for field in fields(Options)
+    ]
+    run.__signature__ = inspect.Signature(own + added)  # type: ignore[attr-defined]
+    run.__annotations__ = {p.name: p.annotation for p in own + added}
+    return app.command(command.__name__.rstrip("_"))(run)
 
 
-@app.command()
+@reading_command
 def reproduce(
-    out: Annotated[Path, typer.Option(help="Folder for the figures, tables and gallery.")],
+    reading: dict[str, Any],
+    out: Out,
     rings: Annotated[Path | None, typer.Option(help="A ring log for paper A.")] = None,
     markers: Annotated[Path | None, typer.Option(help="A ring log for paper B.")] = None,
     new_section: Annotated[Path | None, typer.Option(help="Paper B's second section.")] = None,
     only: Annotated[str, typer.Option(help="Notebook numbers, such as 03,04.")] = "",
     executed: Annotated[
-        Path | None,
-        typer.Option(help="Folder for the executed notebooks. [default: OUT/notebooks]"),
+        Path | None, typer.Option(help="Folder for the notebooks, if not OUT/notebooks.")
     ] = None,
-    position: Position = None,
-    target: Target = None,
-    inputs: Inputs = None,
-    ignore: Ignore = None,
-    unit: Unit = None,
     seed: Seed = 0,
-    jobs: Jobs = CORES,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Run the papers' notebooks, on your files or else on the simulated stand-ins."""
     from ringcast import reproduction
 
     given = {"rings": rings, "markers": markers, "new_section": new_section}
-    reproduction.reproduce(
+    files = {kind: path for kind, path in given.items() if path}
+    numbers = only.replace(",", " ").split()
+    with ringcast.workers(jobs, scheduler):
+        reproduction.reproduce(
+            out, files, only=numbers, reading=reading, seed=seed, executed=executed
+        )
+    print(f"Start with {out / 'README.md'}")
+
+
+@reading_command
+def inspect_(
+    reading: dict[str, Any],
+    file: File,
+    out: Annotated[Path | None, typer.Option(help="Write the tidy table to this CSV file.")] = None,
+) -> None:
+    """Show what ringcast understands in a file."""
+    from ringcast import inspection, output
+
+    drive = ringcast.read(file, **reading)
+    if out:
+        output.protect(drive.source["paths"], [out])
+        inspection.write_tidy(drive, out)
+    for topic, text in inspection.facts(drive).items():
+        print(f"{topic + ':':13}{text}")
+
+
+@reading_command
+def backtest(
+    reading: dict[str, Any],
+    file: File,
+    out: Out,
+    start: Annotated[int, typer.Option(help="Readings before the first forecast.")] = 20,
+    lead: Annotated[int, typer.Option(help="How many readings ahead each forecast is.")] = 1,
+    level: Level = 0.9,
+    models: Annotated[
+        str, typer.Option(help="Also gcn, lstm, xgboost, ensemble, bngr.")
+    ] = "last,mean,ringcast",
+    seed: Seed = 0,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Forecast a drive's own past, one reading at a time, and score each model."""
+    drive, names = ringcast.read(file, **reading), models.lower().replace(",", " ").split()
+    with ringcast.workers(jobs, scheduler):
+        result = ringcast.backtest(drive, names, start=start, lead=lead, level=level, seed=seed)
+    result.write(out)
+    _tell(drive, [result.scores.round(3).to_string(index=False)], out)
+
+
+@reading_command
+def forecast(
+    reading: dict[str, Any],
+    file: File,
+    out: Out,
+    ahead: Annotated[int | None, typer.Option(help="Positions to add past the file's end.")] = None,
+    level: Level = 0.9,
+    limits: Annotated[
+        tuple[float, float] | None, typer.Option(help="Two limits in mm, in the file's sign.")
+    ] = None,
+    report: Report = True,
+    seed: Seed = 0,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Forecast how much the ground will settle next. It uses one core, and nothing random."""
+    from ringcast import wording
+
+    with ringcast.workers(jobs, scheduler):
+        result = ringcast.forecast(
+            ringcast.read(file, **reading), ahead=ahead, level=level, limits=limits
+        )
+    result.write(out, report)
+    _tell(
+        result.drive,
+        [*wording.forecast_answer(result), wording.forecast_record(result)],
         out,
-        {kind: path for kind, path in given.items() if path},
-        only=only.replace(",", " ").split(),
-        reading=_reading_options(
-            position=position, target=target, inputs=inputs, ignore=ignore, unit=unit
-        ),
-        seed=seed,
-        jobs=jobs,
-        executed=executed,
+        report,
     )
-    typer.echo(f"Start with {out / 'README.md'}")
 
 
-def _reading_options(**options: Any) -> dict[str, Any]:
-    """The options that were given, as keywords for `ringcast.read`."""
-    given = {name: value for name, value in options.items() if value is not None}
-    for name in given.keys() & {"inputs", "ignore"}:
-        given[name] = [header.strip() for header in given[name].split(",") if header.strip()]
-    return given
+@reading_command
+def select(
+    reading: dict[str, Any],
+    file: File,
+    out: Out,
+    report: Report = True,
+    seed: Seed = 0,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Find the settings that go with the settlement."""
+    from ringcast import wording
+
+    with ringcast.workers(jobs, scheduler):
+        result = ringcast.select(ringcast.read(file, **reading), seed=seed)
+    result.write(out, report)
+    caution = 'Association is not cause, and "not selected" does not mean safe to change.'
+    _tell(
+        result.drive,
+        [*wording.selection_answer(result), wording.selection_record(result), caution],
+        out,
+        report,
+    )
+
+
+@app.command()
+def example(out: Annotated[Path, typer.Argument(help="The CSV file to create.")]) -> None:
+    """Write a simulated log of 500 rings, to try the other commands on."""
+    from ringcast import output, resources
+
+    if out.exists():
+        raise InputError(f"{out} exists already. Choose another name.")
+    with output.whole(out) as draft:
+        draft.write_bytes((resources.DATA / "example_drive.csv").read_bytes())
+
+
+def _tell(drive: Any, lines: list[str], out: Path, report: bool = False) -> None:
+    print(f"Data: {drive.label}.", *drive.notes, *lines, sep="\n")
+    print(f"See {out / 'report.html'}" if report else f"The tables are in {out}")
 
 
 def main() -> None:
     """Run the command line. A user's mistake ends with a message and status 2."""
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         app()
     except (InputError, OSError, NotebookError) as error:

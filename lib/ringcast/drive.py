@@ -9,22 +9,26 @@ import pandas as pd
 from ringcast.errors import InputError
 
 SIMULATED = "simulated stand-in"
+MM_ASSUMED = "mm assumed"
 
 
 @dataclass(frozen=True, eq=False)
 class Drive:
-    """Inputs and settlement along one drive, on one index of increasing positions.
+    """Inputs and settlement along one drive, on one index of positions in the order driven.
 
-    The index's name says what a position is, such as `ring`.
+    The index's name says what a position is: `ring`, `chainage` (m), `date`, `position` or `row`.
 
     Attributes:
         inputs: Numeric machine and ground columns, in the file's own units. A value is
-            missing only before its column's first value.
+            missing only before its column's first value, or in planned rows after the log's end.
         settlement: Surface settlement in mm, in the file's sign; NaN where nothing was read.
         cutter_head: Settlement above the cutter head in mm, if it was measured.
         name: The file's name.
         simulated: Whether the numbers come from the simulator.
         unit_assumed: Whether mm is a guess, because nothing gave the unit.
+        down: The sign of downward movement, `negative` or `positive`.
+        source: What the file or an option gave for `position`, `settlement`, `unit` and `down`;
+            and the files' `paths`, their `sha256`, and the reader's `options`.
         set_aside: The reason for each column of the file that is not used.
         notes: What else was done to the file, one sentence each.
 
@@ -40,12 +44,14 @@ class Drive:
     name: str = "drive"
     simulated: bool = False
     unit_assumed: bool = False
+    down: str = "negative"
+    source: dict[str, Any] = field(default_factory=dict)
     set_aside: dict[str, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        if not (self.position.is_monotonic_increasing and self.position.is_unique):
-            raise InputError(f"{self.name}: positions must increase from row to row.")
+        if not (np.diff(self.distance) > 0).all():
+            raise InputError(f"{self.name}: positions must run one way, with none twice.")
         for part in (self.inputs, *self.series.values()):
             if not part.index.equals(self.position):
                 raise InputError(f"{self.name}: inputs and settlement must share their positions.")
@@ -61,6 +67,14 @@ class Drive:
         return self.settlement.index
 
     @property
+    def distance(self) -> np.ndarray:
+        """How far each row is from the first, in rings, metres or days."""
+        if isinstance(self.position, pd.DatetimeIndex):
+            return np.asarray((self.position - self.position.min()) / pd.Timedelta(days=1))
+        place = self.position.to_numpy(dtype=float)
+        return (place - place[:1]) * (np.sign(place[-1] - place[0]) if len(place) else 1)
+
+    @property
     def series(self) -> dict[str, pd.Series]:
         """The settlement series that the drive has, in mm, by name."""
         if self.cutter_head is None:
@@ -72,7 +86,23 @@ class Drive:
         """Where the numbers come from, for the face of a figure or a table."""
         if self.simulated:
             return SIMULATED
-        return f"from {self.name}" + (" (mm assumed)" if self.unit_assumed else "")
+        return f"from {self.name}" + (f" ({MM_ASSUMED})" if self.unit_assumed else "")
+
+    @property
+    def caveat(self) -> str:
+        """What every output must say of these numbers, if anything."""
+        return "; ".join([SIMULATED] * self.simulated + [MM_ASSUMED] * self.unit_assumed)
+
+    def require(self, readings: int, order: bool = True) -> None:
+        """Refuse a drive with too few readings or, if the `order` matters, with no position."""
+        if self.source and not self.source["settlement"]:
+            remedy = "Name it with --target, or give the surveys with --readings."
+            raise InputError(f"{self.name}: No settlement column was found. {remedy}")
+        if order and self.source and not self.source["position"]:
+            remedy = "Name it with --position, or give --position row if the rows are in order."
+            raise InputError(f"{self.name}: No ring, chainage or date column was found. {remedy}")
+        if (count := self.settlement.count()) < readings:
+            raise InputError(f"{self.name}: It has {count} readings, and this needs {readings}.")
 
     def take(self, rows: Any) -> Self:
         """The drive at some of its rows: a slice, a mask or increasing row numbers."""

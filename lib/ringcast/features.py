@@ -1,6 +1,8 @@
 """Paper A's preprocessing (3.1): smoothing, EMD, lags and PCA."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -11,6 +13,7 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 
+from ringcast.drive import Drive
 from ringcast.errors import InputError
 
 Floats = NDArray[np.float64]
@@ -96,6 +99,44 @@ def modes_of(series: pd.Series, imfs: int = 3) -> pd.DataFrame:
     modes, residue = decompose(series, imfs)
     names = [f"IMF {k + 1}" for k in range(imfs)]
     return pd.DataFrame(modes.T, series.index, names).assign(residue=residue)
+
+
+def in_hindsight(smoothed: Sequence[pd.Series], steps: Preprocessing) -> pd.DataFrame:
+    """The modes at each row and the lags before it, from the parts of a smoothed series."""
+    modes = pd.concat(modes_of(part, steps.imfs) for part in smoothed).drop(columns="residue")
+    return modes.join(lagged(pd.concat(smoothed), steps.lags))
+
+
+def in_real_time(series: pd.Series, steps: Preprocessing, lead: int = 1) -> pd.DataFrame:
+    """The same columns as they could be known: from the readings `lead` or more rows back.
+
+    Smoothing and EMD are redone on each prefix. The modes are those at its last row.
+
+    >>> known = in_real_time(pd.Series([3.0, 3.0, 3.0, 90.0]), Preprocessing(imfs=0, lags=2))
+    >>> known.iloc[-1].round(6).to_dict()
+    {'lag 1': 3.0, 'lag 2': 3.0}
+    """
+    names = [f"IMF {k + 1}" for k in range(steps.imfs)] + [
+        f"lag {k + 1}" for k in range(steps.lags)
+    ]
+    ends = _prefix_ends(tuple(series), steps.half_width, steps.sigma, steps.imfs, steps.lags)
+    return pd.DataFrame(ends, series.index, names).shift(lead)
+
+
+@lru_cache(maxsize=512)  # several models and audit cases ask for the same series
+def _prefix_ends(values: tuple, half_width: int, sigma: float, imfs: int, lags: int) -> Floats:
+    rows = []
+    for count in range(1, len(values) + 1):
+        smoothed = smooth(values[:count], half_width, sigma).to_numpy()
+        latest = smoothed[np.maximum(count - 1 - np.arange(lags), 0)]
+        rows.append(np.r_[decompose(smoothed, imfs)[0][:, -1], latest])
+    return np.array(rows)
+
+
+def feature_table(rings: Drive, columns_of: Callable[[pd.Series], pd.DataFrame]) -> pd.DataFrame:
+    """The inputs of the surveyed rings, beside the columns made from each settlement series."""
+    made = [columns_of(y.dropna()).add_prefix(f"{name} ") for name, y in rings.series.items()]
+    return pd.concat([rings.inputs, *(part.reindex(rings.position) for part in made)], axis=1)
 
 
 def reducer(components: int | float | None = 3) -> Pipeline:

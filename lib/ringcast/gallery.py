@@ -17,6 +17,13 @@ RANDOM_SPLIT = (
     "Scores come from a **random split**, as in the paper. Neighbouring markers resemble each"
     " other, so they do not say how well a model would forecast further along the drive."
 )
+SECTIONS = {
+    "A": ("Paper A", HINDCAST),
+    "B": ("Paper B", RANDOM_SPLIT),
+    "claims": ("The papers' claims", "The notebook shows them as a table to read."),
+    "audit": ("What the scores are worth", "Data: **simulated**, so that the truth is known."),
+    "field": ("Measured data", "Scores only, on two sites that others published."),
+}
 _CATALOGUE = load_toml("gallery")
 
 
@@ -27,29 +34,26 @@ def notebooks() -> dict[str, str]:
 
 def files_of(notebook: str) -> list[str]:
     """The files that a notebook may write."""
-    entries = _CATALOGUE["A"] + _CATALOGUE["B"]
+    entries = [entry for section in SECTIONS for entry in _CATALOGUE[section]]
     return [entry["file"] for entry in entries if entry.get("notebook") == notebook[:2]]
 
 
 def render(folder: Path, record: Mapping[str, Any]) -> str:
     """The gallery of `folder`, as Markdown. `record` says how each notebook was run."""
     lines = [TITLE]
-    for letter, paper, caution in (("A", published.A, HINDCAST), ("B", published.B, RANDOM_SPLIT)):
-        lines += ["", f"## Paper {letter}", "", f"*{paper['title']}*, doi:{paper['doi']}", ""]
-        lines += [*_section(_CATALOGUE[letter], folder, record, caution)]
+    for section, (title, about) in SECTIONS.items():
+        numbers = {entry.get("notebook") for entry in _CATALOGUE[section]}
+        if ran := [run for name, run in record.items() if name[:2] in numbers]:
+            lines += ["", f"## {title}", ""]
+            if paper := getattr(published, section, None):
+                origins = "; ".join(dict.fromkeys(each for run in ran for each in _origins(run)))
+                lines += [f"*{paper['title']}*, doi:{paper['doi']}", "", f"Data: {origins}.", ""]
+            lines += [about, "", *_section(_CATALOGUE[section], folder, record)]
     return "\n".join(lines) + "\n"
 
 
-def _section(
-    entries: list[dict], folder: Path, record: Mapping[str, Any], caution: str
-) -> list[str]:
+def _section(entries: list[dict], folder: Path, record: Mapping[str, Any]) -> list[str]:
     names = {name[:2]: name for name in notebooks()}
-    ran = [
-        record[names[e["notebook"]]] for e in entries if names.get(e.get("notebook", "")) in record
-    ]
-    if not ran:
-        return ["Its notebooks were not run."]
-    origins = dict.fromkeys(origin for run in ran for origin in _origins(run))
     rows, pictures = ["| In the paper | Shows | File | Notebook |", "|---|---|---|---|"], []
     for entry in entries:
         item, shows = entry.get("item", ""), entry["shows"]
@@ -59,6 +63,7 @@ def _section(
         file, name = entry["file"], names[entry["notebook"]]
         note = escape_markdown(record.get(name, {}).get("left_out", {}).get(Path(file).stem, ""))
         exists = name in record and (folder / file).exists()
+        note = f"<br>Left out: {note}" if exists and note else note
         if exists or item:
             where = (
                 f"[{file}]({file})" if exists else "Not drawn." if name in record else "Not run."
@@ -67,12 +72,12 @@ def _section(
                 f"| {item or '(ours)'} | {shows} | {f'{where} {note}'.strip()} | `{name}` |"
             )
         if exists and file.endswith(".png"):
-            pictures += ["", f"### {item or 'Ours'}: {shows}", "", f"![{shows}]({file})"]
-    return [f"Data: {'; '.join(origins)}.", "", caution, "", *rows, *pictures]
+            pictures += ["", f"### {item}{': ' * bool(item)}{shows}", "", f"![{shows}]({file})"]
+    return [*rows, *pictures]
 
 
 def _origins(run: Mapping[str, Any]) -> list[str]:
-    files = [escape_markdown(file["name"]) for file in run["files"].values()]
+    files = [escape_markdown(name) for name in run["sha256"]]
     return files or [
         "**simulated stand-ins**, which test the method and say nothing of the paper's site"
     ]

@@ -21,21 +21,17 @@ def chain(nodes: int, two_way: bool = True) -> Tensor:
     >>> chain(3).int().tolist()
     [[1, 1, 0], [1, 1, 1], [0, 1, 1]]
     """
-    return torch.ones(nodes, nodes, dtype=torch.float64).triu(-1).tril(1 if two_way else 0)
+    return torch.ones(nodes, nodes).triu(-1).tril(1 if two_way else 0)
 
 
 class GraphNetwork(nn.Module):
-    """Three layers of H <- ReLU(D^-1/2 (A + I) D^-1/2 H W + b), then a linear one.
-
-    It works in float64, so that processors agree on where its training ends.
-    """
+    """Three layers of H <- ReLU(D^-1/2 (A + I) D^-1/2 H W + b), then a linear one."""
 
     def __init__(self, inputs: int, adjacency: Tensor) -> None:
         super().__init__()
         self.adjacency = adjacency
         self.layers = nn.ModuleList(DenseGCNConv(*sizes) for sizes in pairwise((inputs, *WIDTHS)))
         self.linear = nn.Linear(WIDTHS[-1], 1)
-        self.double()
 
     def forward(self, x: Tensor) -> Tensor:
         """From rings by features to one value per ring."""
@@ -51,14 +47,15 @@ class GraphNetwork(nn.Module):
 
 
 class GCN:
-    """The graph network, trained on the whole graph at once.
+    """The graph network, trained on the whole graph at once. Without `edges`, rings stand alone.
 
     Attributes:
         predictions_: Settlement in mm at every row, for each problem.
         histories_: The losses of each epoch, for each problem.
     """
 
-    def __init__(self, rate: float = 5e-3, recipe: Recipe = Recipe()) -> None:
+    def __init__(self, rate: float = 5e-3, recipe: Recipe = Recipe(), edges: bool = True) -> None:
+        self.edges = edges
         self.rate = rate
         self.recipe = recipe
 
@@ -72,6 +69,7 @@ class GCN:
         trained: dict[Problem, Trained] = {}
         for (inputs, two_way, _), group in alike.items():
             adjacency = chain(max(len(problem.features) for problem in group), two_way)
+            adjacency = adjacency if self.edges else adjacency.diag().diag()
             jobs = [Job(problem, problem.features, self.rate) for problem in group]
             results = train(partial(GraphNetwork, inputs, adjacency), jobs, self.recipe)
             trained.update(zip(group, results, strict=True))
@@ -79,6 +77,11 @@ class GCN:
         self.histories_ = [trained[problem].history for problem in problems]
         return self
 
+    @property
+    def searches(self) -> bool:
+        """Whether there are settings to choose between."""
+        return False
+
     def tuned(self) -> Self:
         """An unfitted copy; the paper searches no settings for this model."""
-        return type(self)(self.rate, self.recipe)
+        return type(self)(self.rate, self.recipe, self.edges)

@@ -3,20 +3,20 @@
 The test rings' own readings reach the models, so its scores are not those of a forecast.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from sklearn.pipeline import Pipeline
 
-from ringcast import features, metrics
+from ringcast import ensemble, features, metrics
 from ringcast.drive import Drive
 from ringcast.errors import InputError
 from ringcast.features import Preprocessing
-from ringcast.model import Model, Problem
+from ringcast.model import HELD_OUT, Model, Problem, hold_back
 
-TEST_SHARE = 0.2
+LEAKS = ("smoothing", "modes", "graph", "tuning", "scoring")
 FEWEST_TRAINING_ROWS = 5
 
 
@@ -26,7 +26,7 @@ class Hindcast:
 
     Attributes:
         table: The features, before scaling and PCA.
-        target: The smoothed surface settlement in mm.
+        target: The surface settlement in mm, smoothed unless the `scoring` leak is closed.
         readings: The surface settlement in mm as it was read, at every surveyed ring.
         test: The positions that are tuned on and scored.
         reducer: The scaling and PCA, fitted on the training rows.
@@ -41,7 +41,7 @@ class Hindcast:
     problem: Problem
 
     def score(self, predictions: pd.DataFrame) -> pd.DataFrame:
-        """Scores on the test rings against the smoothed series, and RMSE against the readings."""
+        """Scores on the test rings against the target, and RMSE against the readings."""
         table = metrics.score_table(self.target.loc[self.test], predictions)
         raw = metrics.score_table(self.readings.loc[self.test], predictions)
         return table.assign(rmse_readings_mm=raw["rmse_mm"])
@@ -52,31 +52,39 @@ def prepare(
     steps: Preprocessing = Preprocessing(),
     test_rows: int | None = None,
     seed: int = 0,
+    leaks: Collection[str] = LEAKS,
 ) -> Hindcast:
-    """Build the features, and hold out the last `test_rows` readings, by default 20% of them."""
+    """Build the features, and hold out the last `test_rows` readings, by default 20% of them.
+
+    Each of `LEAKS` that is missing from `leaks` is closed as the forecast protocol closes it.
+    """
     rings = drive.surveyed()
-    test_rows = test_rows or max(2, round(TEST_SHARE * len(rings)))
+    test_rows = test_rows or max(2, round(HELD_OUT * len(rings)))
     if len(rings) < (needed := steps.lags + FEWEST_TRAINING_ROWS + test_rows):
         raise InputError(f"{drive.name}: this split needs {needed} readings, not {len(rings)}.")
-    first_test = rings.position[-test_rows]
+    if unknown := set(leaks) - set(LEAKS):
+        raise InputError(f"Unknown leaks {sorted(unknown)}; choose from {LEAKS}.")
+    held_out = rings.position[-test_rows:]
 
-    columns, smoothed = [rings.inputs], {}
-    for name, series in rings.series.items():
-        series = series.dropna()
-        parts = [series[series.index < first_test], series[series.index >= first_test]]
+    def smoothed(series: pd.Series) -> list[pd.Series]:
+        parts = [series[~series.index.isin(held_out)], series[series.index.isin(held_out)]]
         parts = [part for part in (parts if steps.separately else [series]) if len(part)]
-        smooth = [features.smooth(part, steps.half_width, steps.sigma) for part in parts]
-        modes = pd.concat(features.modes_of(part, steps.imfs) for part in smooth)
-        smoothed[name] = pd.concat(smooth)
-        own = modes.drop(columns="residue").join(features.lagged(smoothed[name], steps.lags))
-        columns.append(own.add_prefix(f"{name} ").reindex(rings.position, method="ffill"))
-    table = pd.concat(columns, axis=1).iloc[steps.lags :]
-    target = smoothed["surface"].loc[table.index]
+        return [features.smooth(part, steps.half_width, steps.sigma) for part in parts]
 
-    test = np.asarray(table.index >= first_test)
+    def columns_of(series: pd.Series) -> pd.DataFrame:
+        columns = features.in_hindsight(smoothed(series), steps)
+        closed = [c for c in columns if ("modes" if "IMF" in c else "smoothing") not in leaks]
+        return columns.assign(**features.in_real_time(series, steps)[closed]) if closed else columns
+
+    table = features.feature_table(rings, columns_of).iloc[steps.lags :]
+    surface = pd.concat(smoothed(rings.settlement)) if "scoring" in leaks else rings.settlement
+    target = surface.loc[table.index]
+
+    test = table.index.isin(held_out)
+    fit, tune = (~test, test) if "tuning" in leaks else hold_back(len(test), (~test).sum())
     reducer = features.reducer(steps.components).fit(table[~test].to_numpy())
     reduced = reducer.transform(table.to_numpy())
-    problem = Problem(reduced, target.to_numpy(), fit=~test, tune=test, two_way=True, seed=seed)
+    problem = Problem(reduced, target.to_numpy(), fit, tune, "graph" in leaks, seed)
     return Hindcast(table, target, rings.settlement, table.index[test], reducer, problem)
 
 
@@ -99,3 +107,9 @@ def predictions(models: Mapping[str, Model], cases: Sequence[Hindcast]) -> list[
         pd.DataFrame({name: m.predictions_[k] for name, m in models.items()}, case.table.index)
         for k, case in enumerate(cases)
     ]
+
+
+def with_rivals(predicted: pd.DataFrame, case: Hindcast) -> pd.DataFrame:
+    """The models' predictions, beside their ensemble and the last reading."""
+    blend = ensemble.combine(predicted, ensemble.weights(predicted, case.target))["mean"]
+    return predicted.assign(ensemble=blend, last=case.readings.shift())

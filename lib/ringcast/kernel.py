@@ -78,11 +78,11 @@ def regress(
 
 
 @compiled
-def score_subsets(columns: Floats, y: Floats, subsets: NDArray[np.bool_], like: Any) -> Floats:
+def score_subsets(columns: Floats, y: Floats, subsets: NDArray[np.int64], like: Any) -> Floats:
     """For each subset: log likelihood, log evidence, v1, v2, and Eq. 16's log evidence.
 
-    `columns` holds the standardised inputs, one per row. `like` is an array of the float type
-    to work in.
+    `columns` holds the standardised inputs, one per row. Bit j of a subset says whether it has
+    input j, so -1 has them all. `like` is an array of the float type to work in.
     """
     rows = len(y) - 1  # the first row has no predecessor
     starts = np.zeros(rows + 1, dtype=np.int64)
@@ -95,8 +95,9 @@ def score_subsets(columns: Floats, y: Floats, subsets: NDArray[np.bool_], like: 
     power = rows / 2 + 1
     constant = math.log(2 / PRIOR_BOUND**2) + math.lgamma(power) - rows / 2 * math.log(math.pi)
     scores = np.empty((len(subsets), 5))
+    bits = 1 << np.minimum(np.arange(len(columns)), 62)
     for k in range(len(subsets)):
-        log_omega, flat_below = _prepare(columns[subsets[k]], excess, rises, starts)
+        log_omega, flat_below = _prepare(columns[(subsets[k] & bits) > 0], excess, rises, starts)
         shift = log_omega.max()
         omega = np.exp(log_omega - shift)
         u, log_s, log_integral = _integrate(excess, rises, starts, omega, flat_below, power)

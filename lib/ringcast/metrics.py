@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.special import ndtr
+from scipy.special import ndtr, stdtrit
 
 
 def scores(observed: ArrayLike, predicted: ArrayLike) -> dict[str, float]:
@@ -36,6 +36,27 @@ def coverage(observed: ArrayLike, lower: ArrayLike, upper: ArrayLike) -> float:
     0.5
     """
     return float(np.mean(np.less_equal(lower, observed) & np.less_equal(observed, upper)))
+
+
+def interval_score(observed: ArrayLike, lower: ArrayLike, upper: ArrayLike, level: float) -> float:
+    """The mean width of the band in mm, plus 2 / (1 - level) times each miss. Less is better.
+
+    >>> round(interval_score([0, 2], lower=[-1, -1], upper=[1, 1], level=0.9), 6)
+    12.0
+    """
+    miss = np.maximum(np.maximum(np.subtract(lower, observed), np.subtract(observed, upper)), 0)
+    return float(np.mean(np.subtract(upper, lower) + 2 / (1 - level) * miss))
+
+
+def paired_interval(differences: ArrayLike) -> tuple[float, float, float]:
+    """The mean of independent paired differences, and the ends of its 95% interval.
+
+    >>> np.round(paired_interval([1, 2, 3]), 2).tolist()
+    [2.0, -0.48, 4.48]
+    """
+    values = np.asarray(differences, dtype=float)
+    reach = stdtrit(len(values) - 1, 0.975) * values.std(ddof=1) / len(values) ** 0.5
+    return float(values.mean()), float(values.mean() - reach), float(values.mean() + reach)
 
 
 def crps(observed: ArrayLike, mean: ArrayLike, deviation: ArrayLike) -> float:

@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 
+HELD_OUT = 0.2  # paper A validates on the last fifth of its rows
+
 
 @dataclass(frozen=True, eq=False)
 class Problem:
@@ -45,6 +47,16 @@ class Problem:
         return float(known.mean()), max(float(known.std()), 1e-6)
 
 
+def hold_back(rows: int, known: int) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    """Masks to fit and tune on, when only the first `known` rows have a reading.
+
+    >>> [mask.astype(int).tolist() for mask in hold_back(7, known=5)]
+    [[1, 1, 1, 1, 0, 0, 0], [0, 0, 0, 0, 1, 0, 0]]
+    """
+    row, cut = np.arange(rows), known - max(1, round(HELD_OUT * known))
+    return row < cut, (row >= cut) & (row < known)
+
+
 class Model(Protocol):
     """Fits each problem on its own. Taking many at once lets small networks share a batch."""
 
@@ -52,6 +64,11 @@ class Model(Protocol):
 
     def fit(self, *problems: Problem) -> Self:
         """Fit and predict each problem."""
+        ...
+
+    @property
+    def searches(self) -> bool:
+        """Whether there are settings to choose between."""
         ...
 
     def tuned(self) -> Self:

@@ -14,10 +14,12 @@ from numpy.typing import ArrayLike
 from ringcast.drive import Drive
 from ringcast.output import escape_markdown, whole, write_csv
 from ringcast.plots.style import stamp
-from ringcast.reader import read
+from ringcast.reader.assemble import read
+from ringcast.reader.positions import show
 from ringcast.resources import DATA
 
 Options = Mapping[str, Any]
+CHECKED = {path.name for path in DATA.glob("simulated_*.csv")}  # stored values are for these
 
 
 def load_rings(path: str | None, options: Options) -> Drive:
@@ -37,6 +39,11 @@ def load_new_section(path: str | None, markers: str | None, options: Options) ->
     return None if markers else read(DATA / "simulated_new_section.csv")
 
 
+def load_example() -> Drive:
+    """The simulated drive of 500 rings."""
+    return read(DATA / "example_drive.csv")
+
+
 def listed(names: Iterable[object]) -> str:
     """Headers from a file, ready to stand in a sentence."""
     return ", ".join(map(escape_markdown, names)) or "none"
@@ -45,7 +52,10 @@ def listed(names: Iterable[object]) -> str:
 class Page:
     """Shows a notebook's results, labelled with their origin, and saves them if `out` is set."""
 
-    def __init__(self, out: str | None, *drives: Drive | None, protocol: str | None = None) -> None:
+    def __init__(
+        self, out: str | None, *drives: Drive | None, protocol: str | None = None, origin: str = ""
+    ) -> None:
+        self.origin = origin
         self.out = out
         self.drives = [drive for drive in drives if drive is not None]
         self.protocol = protocol
@@ -55,10 +65,24 @@ class Page:
         shown = {"text/markdown": markdown, "text/plain": markdown}
         display(shown, raw=True, metadata={"ringcast": record} if record else None)
 
+    def answer(self, sentences: Iterable[str]) -> None:
+        """Show plain sentences, under the data's label."""
+        self.say(
+            "\n\n".join(
+                [f"**Data: {escape_markdown(self._label())}.**", *map(escape_markdown, sentences)]
+            )
+        )
+
+    def facts(self, facts: Mapping[str, str]) -> None:
+        """Show plain text as a list, by topic."""
+        self.say(
+            "\n".join(f"- **{escape_markdown(k)}:** {escape_markdown(v)}" for k, v in facts.items())
+        )
+
     def describe(self) -> None:
         """Say what data this run has, and what the reader did with it."""
         for drive in self.drives:
-            first, last = drive.settlement.dropna().index[[0, -1]]
+            first, last = map(show, drive.settlement.dropna().index[[0, -1]])
             facts = (
                 f"{drive.settlement.count()} readings from {drive.position.name} {first} to {last},"
                 f" and {drive.inputs.shape[1]} inputs."
@@ -69,15 +93,15 @@ class Page:
 
     def figure(self, figure: Figure, name: str, origin: str | None = None) -> None:
         """Show a figure and save it as `name`.png. `origin` replaces the data's label."""
-        simulated = not origin and any(drive.simulated for drive in self.drives)
+        label = origin or self._label()
         protocol = f"{self.protocol} protocol | " if self.protocol and not origin else ""
-        stamp(figure, protocol + (origin or self._label()), warn=simulated)
+        stamp(figure, protocol + label, warn="simulated" in label)
         png = io.BytesIO()
         figure.savefig(png, format="png", metadata={"Software": None})
         if self.out:
             with whole(Path(self.out, f"{name}.png")) as draft:
                 draft.write_bytes(png.getvalue())
-        size = {"image/png": {"width": 760}}
+        size = {"image/png": {"width": 760, "alt": name}}
         display({"image/png": png.getvalue(), "text/plain": name}, raw=True, metadata=size)
 
     def table(
@@ -88,22 +112,30 @@ class Page:
         if self.protocol and not origin:
             labels["protocol"] = self.protocol
         if self.out and name:
-            write_csv(table.assign(**labels), Path(self.out, f"{name}.csv"))
+            write_csv(
+                table.assign(**{key: text for key, text in labels.items() if key not in table}),
+                Path(self.out, f"{name}.csv"),
+            )
+        if not show:
+            return
         cells = table.head(show).astype(object).map(_cell).rename(columns=escape_markdown)
         caption = "; ".join(f"{key}: {escape_markdown(text)}" for key, text in labels.items())
         rest = f"; first {show} of {len(table):,} rows" if len(table) > show else ""
         self.say(f"{cells.to_markdown(index=False, disable_numparse=True)}\n\n*{caption}{rest}*")
 
-    def leave_out(self, name: str, reason: str) -> None:
-        """Say, here and in the gallery, what the output `name` lacks on this data and why."""
-        self.say(f"**Left out.** {escape_markdown(reason)}", left_out={name: reason})
+    def leave_out(self, names: str, reason: str) -> None:
+        """Say, here and in the gallery, what the named outputs lack on this data and why."""
+        self.say(
+            f"**Left out.** {escape_markdown(reason)}",
+            left_out=dict.fromkeys(names.split(), reason),
+        )
 
     def check(self, what: str, values: ArrayLike, stored: ArrayLike, tolerance: float) -> None:
         """Say whether numbers that vary between processors match those that the prose rests on.
 
         nbval compares this line. It raises nothing, so a changed parameter still gets its figures.
         """
-        if not all(drive.simulated for drive in self.drives):
+        if any(drive.name not in CHECKED for drive in self.drives):
             return
         found = np.asarray(values, dtype=float)
         same = found.shape == np.shape(stored) and np.allclose(
@@ -113,12 +145,12 @@ class Page:
         print(f"{what}: {verdict} the stored {np.array(stored).tolist()}")
 
     def _label(self) -> str:
-        return "; ".join(dict.fromkeys(drive.label for drive in self.drives))
+        return self.origin or "; ".join(dict.fromkeys(drive.label for drive in self.drives))
 
 
 def _cell(value: object) -> str:
     if not isinstance(value, float):
-        return escape_markdown(value)
+        return escape_markdown(show(value))
     if np.isnan(value):
         return ""
     if 0 < abs(value) < 1e-3:

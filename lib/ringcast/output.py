@@ -2,11 +2,14 @@
 
 import re
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
+
+from ringcast.errors import InputError
 
 
 @contextmanager
@@ -19,11 +22,28 @@ def whole(path: Path) -> Iterator[Path]:
         draft.replace(path)
 
 
-def write_csv(table: pd.DataFrame, path: Path, float_format: str = "%.6g") -> None:
-    """Write a table's columns as UTF-8, with no text that a spreadsheet would run."""
+def protect(inputs: Iterable[str | Path | None], outputs: Iterable[Path]) -> None:
+    """Refuse to write over an input."""
+    present = [path for path in inputs if path and Path(path).exists()]
+    for output in outputs:
+        if output.exists() and any(map(output.samefile, present)):
+            raise InputError(
+                f"{output} is an input, and would be overwritten. Choose another --out."
+            )
+
+
+def write_csv(table: pd.DataFrame, path: Path, digits: int = 6, caveat: str = "") -> None:
+    """Write a table's columns as UTF-8, with no text that a spreadsheet would run.
+
+    A `caveat` about the data is repeated in a last column, `data`.
+    """
+    if caveat:
+        table = pd.concat([table, pd.Series(caveat, table.index, name="data")], axis=1)
     with whole(path) as draft:
-        inert = table.map(_inert).rename(columns=_inert)
-        inert.to_csv(draft, index=False, float_format=float_format, lineterminator="\n")
+        inert = table.rename(columns=_inert)
+        for k in np.flatnonzero([dtype.kind == "O" for dtype in table.dtypes]):
+            inert.isetitem(k, table.iloc[:, k].map(_inert))
+        inert.to_csv(draft, index=False, float_format=f"%.{digits}g", lineterminator="\n")
 
 
 def _inert(cell: object) -> object:

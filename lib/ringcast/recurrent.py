@@ -129,6 +129,11 @@ class Recurrent:
         self.trials_ = [pd.DataFrame([t[:-1] for t in trials], columns=names) for trials in ranked]
         return self
 
+    @property
+    def searches(self) -> bool:
+        """Whether there are settings to choose between."""
+        return len(self.units) * len(self.dropouts) * len(self.rates) > 1
+
     def tuned(self) -> Self:
         """An unfitted copy that keeps to the settings that won on the first problem."""
         best = self.trials_[0].iloc[0]

@@ -1,22 +1,26 @@
 """`ringcast reproduce`: run the papers' notebooks and gather what they write."""
 
-import hashlib
 import json
 import platform
-import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from importlib.metadata import version
+from contextlib import ExitStack
+from importlib.metadata import packages_distributions, version
+from itertools import count, groupby
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import nbformat
 from tqdm import tqdm
 
 from ringcast import gallery
+from ringcast.audits.sites import is_authors
+from ringcast.drive import Drive
 from ringcast.errors import InputError
-from ringcast.output import whole
-from ringcast.reader import read
+from ringcast.output import protect, whole
+from ringcast.parallel import cores, workers
+from ringcast.reader.assemble import read
 from ringcast.resources import NOTEBOOKS
 from ringcast.runner import Run
 
@@ -24,6 +28,8 @@ FEWEST_READINGS = {"rings": 20, "markers": 20, "new_section": 6}
 MOST_READINGS = {"rings": 1_000, "markers": 2_000, "new_section": 2_000}
 PACKAGES = "ringcast numpy pandas scikit-learn numba EMD-signal torch torch-geometric matplotlib"
 SLOWEST = ("06", "07", "08", "05")  # started first, so that the cores finish together
+MOST_KERNELS = 4  # each may hold a copy of torch
+LEDGER = "14_claims"
 RECORD = "run.json"
 
 
@@ -34,7 +40,6 @@ def reproduce(
     only: Sequence[str] = (),
     reading: Mapping[str, Any] | None = None,
     seed: int = 0,
-    jobs: int = 1,
     executed: Path | None = None,
 ) -> None:
     """Write the figures, tables and gallery into `out`, and the notebooks into `executed`.
@@ -44,36 +49,47 @@ def reproduce(
     has run to its end.
     """
     options = dict(reading or {})
+    if options.get("readings"):
+        options["readings"] = str(Path(options["readings"]).resolve())
     names = _chosen(files, only)
-    _check(files, options)
+    drives = _read(files, options)
+    # The ledger is about the papers' sites, and has nothing to say of any other drive.
+    sites = {
+        paper: drives[kind] for paper, kind in (("A", "rings"), ("B", "markers")) if kind in drives
+    }
+    if not only and all(is_authors(*site) for site in sites.items()):
+        names.append(LEDGER)
     paths = {kind: str(path.resolve()) for kind, path in files.items()}
-    parameters = {"out": ".", "seed": seed, "reading": options, **paths}
+    parameters = {"out": ".", "seed": seed, "reading": options, "results": "..", **paths}
     # That prose is true of the stand-ins at the default seed, and of nothing else.
     without = "stand-in" if files or seed else ""
     runs = [Run(NOTEBOOKS / f"{name}.ipynb", parameters, without) for name in names]
-    _guard_inputs(out, files)
+    _guard_inputs(out, [*files.values(), options.get("readings")])
 
     out.mkdir(parents=True, exist_ok=True)
     record = json.loads((out / RECORD).read_bytes()) if (out / RECORD).exists() else {}
-    versions = {"python": platform.python_version()} | {p: version(p) for p in PACKAGES.split()}
-    with tempfile.TemporaryDirectory(dir=out, prefix=".draft-") as drafts:
+    packages = [*PACKAGES.split(), *packages_distributions().get("xgboost", [])]
+    versions = {"python": platform.python_version()} | {p: version(p) for p in packages}
 
-        def publish(run: Run, notebook: nbformat.NotebookNode) -> None:
-            with whole((executed or out / "notebooks") / f"{run.name}.ipynb") as draft:
-                nbformat.write(notebook, draft)
-            for file in gallery.files_of(run.name):
-                if (made := Path(drafts, run.name, file)).exists():
-                    made.replace(out / file)
-                else:
-                    (out / file).unlink(missing_ok=True)  # it came from other data
-            used = {kind: _fingerprint(files[kind]) for kind in files if kind in run.parameters}
-            facts = {"files": used, "options": options, "seed": seed, "versions": versions}
-            record[run.name] = facts | {"left_out": _left_out(notebook)}
-            with whole(out / RECORD) as draft:
-                text = json.dumps(dict(sorted(record.items())), indent=1, ensure_ascii=False)
-                draft.write_text(text + "\n", encoding="utf-8")
+    def publish(run: Run, notebook: nbformat.NotebookNode, drafts: Path) -> None:
+        with whole((executed or out / "notebooks") / f"{run.name}.ipynb") as draft:
+            nbformat.write(notebook, draft)
+        for file in gallery.files_of(run.name):
+            if (drafts / file).exists():
+                (drafts / file).replace(out / file)
+            else:
+                (out / file).unlink(missing_ok=True)  # it came from other data
+        sums = [drive.source["sha256"] for kind, drive in drives.items() if kind in run.parameters]
+        used = {name: digest for each in sums for name, digest in each.items()}
+        facts = {"sha256": used, "options": options, "seed": seed, "versions": versions}
+        record[run.name] = facts | {"left_out": _left_out(notebook)}
+        with whole(out / RECORD) as draft:
+            text = json.dumps(dict(sorted(record.items())), indent=1, ensure_ascii=False)
+            draft.write_text(text + "\n", encoding="utf-8")
 
-        _execute(runs, Path(drafts), jobs, publish)
+    jobs = min(cores(), len(runs), MOST_KERNELS)
+    with workers(cores() // jobs):
+        _execute(runs, out, jobs, publish)
     with whole(out / "README.md") as draft:
         draft.write_text(gallery.render(out, record), encoding="utf-8")
 
@@ -90,60 +106,56 @@ def _chosen(files: Mapping[str, Path], only: Sequence[str]) -> list[str]:
             raise InputError(
                 f"--only: there is no notebook {name!r}. Choose from {', '.join(numbered)}."
             )
-        if files and needs[name] not in files:
+        if files and needs[name] in ("rings", "markers") and needs[name] not in files:
             raise InputError(f"Notebook {name} needs a file given with --{needs[name]}.")
-    names = names or [name for name in needs if not files or needs[name] in files]
-    return sorted(set(names), key=lambda name: ((*SLOWEST, name[:2]).index(name[:2]), name))
+    names = names or [name for name in needs if needs[name] in (files or ("rings", "markers"))]
+    return sorted(set(names), key=lambda n: (n == LEDGER, (*SLOWEST, n[:2]).index(n[:2]), n))
 
 
-def _check(files: Mapping[str, Path], options: Mapping[str, Any]) -> None:
+def _read(files: Mapping[str, Path], options: Mapping[str, Any]) -> dict[str, Drive]:
     """Refuse an unusable file at once, before any kernel starts."""
     if options and not files:
         raise InputError(f"--{next(iter(options))} needs a file, given with --rings or --markers.")
+    drives = {kind: read(path, **options) for kind, path in files.items()}
     for kind, path in files.items():
-        readings = read(path, **options).settlement.dropna()
-        if not FEWEST_READINGS[kind] <= len(readings) <= MOST_READINGS[kind]:
-            raise InputError(
-                f"{path.name} has {len(readings):,} readings; --{kind.replace('_', '-')} takes"
-                f" {FEWEST_READINGS[kind]} to {MOST_READINGS[kind]:,}."
-            )
+        drives[kind].require(FEWEST_READINGS[kind], order=kind == "rings")
+        if len(readings := drives[kind].settlement.dropna()) > MOST_READINGS[kind]:
+            limit = f"--{kind.replace('_', '-')} takes at most {MOST_READINGS[kind]:,}"
+            raise InputError(f"{path.name}: It has {len(readings):,} readings; {limit}.")
         if readings.nunique() == 1:
             raise InputError(f"{path.name}: every reading is the same, so there is nothing to fit.")
+    return drives
 
 
-def _guard_inputs(out: Path, files: Mapping[str, Path]) -> None:
+def _guard_inputs(out: Path, inputs: list[Path | None]) -> None:
     """Never replace a user's input, or a README or record that is not ours."""
-    ours = {
-        (out / file).resolve() for name in gallery.notebooks() for file in gallery.files_of(name)
-    }
-    clashes = [path for path in files.values() if path.resolve() in ours]
+    protect(inputs, [out / file for name in gallery.notebooks() for file in gallery.files_of(name)])
     for name, sign in (("README.md", gallery.TITLE), (RECORD, '"left_out"')):
         if (out / name).exists() and sign.encode() not in (out / name).read_bytes():
-            clashes.append(out / name)
-    if clashes:
-        raise InputError(f"{clashes[0]} would be overwritten. Choose another folder for --out.")
+            raise InputError(f"{out / name} would be overwritten. Choose another folder for --out.")
 
 
-def _execute(runs: list[Run], folder: Path, jobs: int, publish: Callable[[Run, Any], None]) -> None:
-    def execute(run: Run) -> nbformat.NotebookNode:
-        (folder / run.name).mkdir()
-        return run.execute(folder / run.name, progress.update)
-
-    progress = tqdm(total=sum(map(len, runs)), unit="cell", disable=None, leave=False)
-    with progress, ThreadPoolExecutor(jobs) as pool:
-        futures = {pool.submit(execute, run): run for run in runs}
-        try:
-            for count, future in enumerate(as_completed(futures), 1):
-                publish(futures[future], future.result())
-                progress.write(f"[{count}/{len(runs)}] {futures[future].name}")
-        finally:
-            pool.shutdown(wait=False, cancel_futures=True)
-            for run in runs:
-                run.stop()
-
-
-def _fingerprint(path: Path) -> dict[str, str]:
-    return {"name": path.name, "sha256": hashlib.sha256(path.read_bytes()).hexdigest()}
+def _execute(
+    runs: list[Run], out: Path, jobs: int, publish: Callable[[Run, Any, Path], None]
+) -> None:
+    """Run the notebooks side by side, each in a folder of its own, and the ledger after them."""
+    with ExitStack() as stack:
+        drafts = {
+            run: Path(stack.enter_context(TemporaryDirectory("", ".draft-", out))) for run in runs
+        }
+        cells = stack.enter_context(
+            tqdm(total=sum(map(len, runs)), unit="cell", disable=None, leave=False)
+        )
+        pool = stack.enter_context(ThreadPoolExecutor(jobs))
+        for run in runs:
+            stack.callback(run.stop)
+        stack.callback(pool.shutdown, wait=False, cancel_futures=True)
+        done = count(1)
+        for _, wave in groupby(runs, lambda run: run.name == LEDGER):
+            futures = {pool.submit(run.execute, drafts[run], cells.update): run for run in wave}
+            for future in as_completed(futures):
+                publish(run := futures[future], future.result(), drafts[run])
+                cells.write(f"[{next(done)}/{len(runs)}] {run.name}")
 
 
 def _left_out(notebook: nbformat.NotebookNode) -> dict[str, str]:

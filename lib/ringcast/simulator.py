@@ -5,6 +5,7 @@ that into settlement, and a level reads it. `python -m ringcast.simulator` write
 """
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -104,6 +105,55 @@ def simulate_markers(seed: int = 0, section: str = "first_section") -> Drive:
     return _survey(rng, ring, inputs, peck(volume_loss, cover))
 
 
+def simulate_drive(seed: int = 0, rings: int = 500, every: int = 5, kind: str = "lagged") -> Drive:
+    """A site's log of eight settings, with a marker on every few rings and unlogged ground drift.
+
+    Face pressure, grout and advance rate set the volume loss, as `kind` says: `linear`;
+    `lagged`, felt over four rings; `nonlinear`, where pressure matters only when it is low and
+    speed only when it is far from usual; or `irrelevant`, where the ground alone decides.
+    """
+    rng = np.random.default_rng([seed, rings])
+    ring = np.arange(1, rings + 1)
+    z = 0.8 * _wander(rng, ring, 4.0, count=8) + 0.6 * rng.standard_normal((8, rings))
+    inputs = {
+        "face pressure (bar)": 2.0 + 0.15 * z[0],
+        "grout volume (m3)": 5.5 + 0.4 * z[1],
+        "advance rate (mm/min)": 35 + 5 * z[2],
+        "thrust (kN)": 13000 + 600 * z[0] + 300 * z[2] + 800 * z[3],
+        "torque (kN m)": 2200 + 120 * z[2] + 200 * z[4],
+        "cutter speed (rpm)": 1.1 + 0.05 * z[5],
+        "screw speed (rpm)": 8 + 0.6 * z[2] + 0.8 * z[6],
+        "foam (L)": 900 + 120 * z[7],
+    }
+    linear = -0.2 * z[0] - 0.15 * z[1] + 0.1 * z[2]
+    effects = {
+        "linear": linear,
+        "lagged": 1.3 * np.convolve(linear, [0.3, 0.4, 0.2, 0.1])[:rings],
+        "nonlinear": 0.35 * np.maximum(-z[0], 0) - 0.15 * z[1] + 0.07 * z[2] ** 2,
+        "irrelevant": 0.1 * rng.standard_normal(rings),
+    }
+    ground = 0.2 * _wander(rng, ring, 20.0, count=1)[0] + 0.03 * rng.standard_t(4, rings)
+    drive = _survey(rng, ring, inputs, peck(1.1 + effects[kind] + ground, 12.0))
+    return replace(drive, settlement=drive.settlement.where(ring % every == 0))
+
+
+def simulate_marker(seed: int = 0, days: int = 80) -> Drive:
+    """One marker read daily: a trough as the shield passes, consolidation, and a few blunders."""
+    rng = np.random.default_rng([seed, days])
+    day = np.arange(days)
+    passing, pace = rng.uniform(0, 0.4) * days, rng.uniform(1, 5)
+    since = np.maximum(day - passing, 0)
+    trough = rng.uniform(5, 25) / (1 + np.exp((passing - day) / pace))
+    creep = rng.uniform(0, 15) * (1 - np.exp(-since / rng.uniform(10, 80)))
+    jolts = np.cumsum(0.1 * rng.standard_t(2, days))
+    blunders = rng.normal(0, 3, days) * (rng.random(days) < 0.02)
+    drive = _survey(rng, day, {}, jolts + blunders - trough - creep)
+    dates = pd.date_range("2024-01-01", periods=days, name="date")
+    return replace(
+        drive, inputs=pd.DataFrame(index=dates), settlement=drive.settlement.set_axis(dates)
+    )
+
+
 def _wander(rng: np.random.Generator, ring: NDArray, scale: float, count: int) -> Floats:
     """Independent curves of unit variance that change over about `scale` rings."""
     margin = int(4 * scale)
@@ -124,12 +174,17 @@ def _survey(
     return Drive(logged, surface, next(iter(cutter_head), None), "simulation", simulated=True)
 
 
+def _with_last_rings_unread(drive: Drive) -> Drive:
+    return replace(drive, settlement=drive.settlement.where(drive.position <= len(drive) - 15))
+
+
 def stand_ins() -> dict[str, pd.DataFrame]:
     """The tables that `data/` holds, by file name."""
     drives = {
         "simulated_rings.csv": simulate_rings(),
         "simulated_markers.csv": simulate_markers(),
         "simulated_new_section.csv": simulate_markers(section="second_section"),
+        "example_drive.csv": _with_last_rings_unread(simulate_drive()),
     }
     return {
         name: drive.inputs.assign(

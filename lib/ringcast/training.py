@@ -4,23 +4,26 @@ torch's optimiser and scheduler hold one learning rate per tensor, and here each
 tensor has its own. So both are written out, and a test compares them with torch's.
 """
 
+import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import torch
-from joblib import Parallel, delayed
 from numba import njit
 from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.func import functional_call, vmap
 
 from ringcast.model import Floats, Problem
+from ringcast.parallel import spread
 
 WEIGHTS_PER_BATCH = 600_000  # larger batches fall out of the processor's cache
 ROWS_PER_BATCH = 2_500
+_SEEDING = threading.Lock()  # torch has one seed for all the threads of a cluster's worker
 HISTORY = ["training loss", "validation loss", "rate"]
 
 
@@ -73,27 +76,26 @@ def train(build: Callable[[], nn.Module], jobs: Sequence[Job], recipe: Recipe) -
     Shorter jobs are padded at the end, which must not change the network's earlier outputs.
     A network that uses dropout has a `dropout_shape`, and takes a mask of that shape per row.
     """
-    weights = len(initial_weights(build, seed=0))
+    weights = sum(weight.numel() for weight in _seeded(build).parameters())
     rows = recipe.batch_size or max(len(job.inputs) for job in jobs)
     size = max(1, min(WEIGHTS_PER_BATCH // weights, ROWS_PER_BATCH // rows))
     batches = np.array_split(np.array(jobs, dtype=object), -(-len(jobs) // size))
-    results = Parallel()(delayed(_train_batch)(build, list(batch), recipe) for batch in batches)
+    results = spread(_train_batch, [(build, list(batch), recipe) for batch in batches], "networks")
     return [trained for batch in results for trained in batch]
 
 
-def initial_weights(build: Callable[[], nn.Module], seed: int) -> Tensor:
-    """The weights of a freshly seeded network as one vector. torch's own seed is left alone."""
-    with torch.random.fork_rng(devices=[]):
+def _seeded(build: Callable[[], nn.Module], seed: int = 0) -> nn.Module:
+    """A fresh network. torch's own seed is left as it was."""
+    with _SEEDING, torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(seed)
-        return nn.utils.parameters_to_vector(build().parameters()).detach()
+        return build()
 
 
 def _train_batch(build: Callable[[], nn.Module], jobs: list[Job], recipe: Recipe) -> list[Trained]:
     threads = torch.get_num_threads()
     torch.set_num_threads(1)  # too small to share, and the sums then have one order
     try:
-        with torch.random.fork_rng(devices=[]):
-            return _Batch(build, jobs, recipe).run()
+        return _Batch(build, jobs, recipe).run()
     finally:
         torch.set_num_threads(threads)
 
@@ -102,11 +104,13 @@ class _Batch:
     """Networks of one shape, each a row of `weights`. `live` lists the jobs still training."""
 
     def __init__(self, build: Callable[[], nn.Module], jobs: list[Job], recipe: Recipe) -> None:
-        self.network, self.jobs, self.recipe = build(), jobs, recipe
+        self.network, self.jobs, self.recipe = _seeded(build), jobs, recipe
         self.shapes = {name: weight.shape for name, weight in self.network.named_parameters()}
         self.forward = vmap(lambda weights, *given: functional_call(self.network, weights, given))
         problems = [job.problem for job in jobs]
-        self.weights = torch.stack([initial_weights(build, problem.seed) for problem in problems])
+        fresh = {seed: _seeded(build, seed).parameters() for seed in {p.seed for p in problems}}
+        vectors = {seed: nn.utils.parameters_to_vector(each) for seed, each in fresh.items()}
+        self.weights = torch.stack([vectors[problem.seed] for problem in problems]).detach()
         self.averaged = self.weights.clone()
         self.moments = torch.zeros(len(jobs), 2, self.weights.shape[1], dtype=self.weights.dtype)
         self.inputs = self._padded([job.inputs for job in jobs])
@@ -153,9 +157,11 @@ class _Batch:
             total = self._step(self.target, self.fit, self.inputs)
         else:
             orders, masks = zip(*map(self._shuffle, self.live.tolist()), strict=True)
-            rows = (torch.arange(len(orders))[:, None], self._padded(orders).long())
-            used = self._padded([np.ones(len(order)) for order in orders])
-            parts = (self.target[rows], used, self.inputs[rows], self._padded(masks))
+            # Whole steps, so that a job's sums have one order whatever else is in the batch.
+            padded = partial(self._padded, multiple=self.recipe.batch_size)
+            rows = (torch.arange(len(orders))[:, None], padded(orders).long())
+            used = padded([np.ones(len(order)) for order in orders])
+            parts = (self.target[rows], used, self.inputs[rows], padded(masks))
             steps = zip(*(part.split(self.recipe.batch_size, dim=1) for part in parts), strict=True)
             total = torch.stack([self._step(*step) for step in steps]).sum(dim=0)
         return (total / self.fit.sum(dim=1)).numpy()
@@ -199,9 +205,12 @@ class _Batch:
         pairs = zip(self.shapes.items(), parts, strict=True)
         return {name: part.unflatten(1, shape) for (name, shape), part in pairs}
 
-    def _padded(self, arrays: Sequence[NDArray]) -> Tensor:
-        tensors = [torch.tensor(array, dtype=self.weights.dtype) for array in arrays]
-        return nn.utils.rnn.pad_sequence(tensors, batch_first=True)
+    def _padded(self, arrays: Sequence[NDArray], multiple: int = 1) -> Tensor:
+        rows = -(-max(map(len, arrays)) // multiple) * multiple
+        padded = np.zeros((len(arrays), rows, *arrays[0].shape[1:]))
+        for place, array in zip(padded, arrays, strict=True):
+            place[: len(array)] = array
+        return torch.from_numpy(padded).to(self.weights.dtype)
 
 
 @njit(cache=True, nogil=True, error_model="numpy")

@@ -7,6 +7,7 @@ import matplotlib.style
 import pandas as pd
 from matplotlib import font_manager
 from matplotlib.axes import Axes
+from matplotlib.dates import ConciseDateFormatter
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from noto_cjk_sans_jp_regular import FONT_PATH
@@ -21,6 +22,7 @@ MODELS = {
     "xgboost": ("XGBoost", BLUE),
     "ensemble": ("ensemble", ORANGE),
     "bngr": ("BNGR", PINK),
+    "ringcast": ("ringcast", "#2b8cbe"),
     "last": ("last reading", "0.35"),
     "mean": ("mean", "0.65"),
 }
@@ -42,7 +44,11 @@ def model_style(name: str) -> dict[str, Any]:
 
 def along(ax: Axes, position: pd.Index, ylabel: str = SETTLEMENT) -> None:
     """Label axes whose x is the position along the drive."""
-    ax.set(xlabel=position.name, ylabel=ylabel)
+    ax.set(xlabel="chainage (m)" if position.name == "chainage" else position.name, ylabel=ylabel)
+    if isinstance(position, pd.DatetimeIndex):
+        ax.xaxis.set_major_formatter(ConciseDateFormatter(ax.xaxis.get_major_locator()))
+    elif position.is_monotonic_decreasing and not ax.xaxis_inverted() and len(position) > 1:
+        ax.invert_xaxis()  # the shield always drives to the right
     if position.name == "ring":
         ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
 

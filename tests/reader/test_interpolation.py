@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from ringcast.interpolation import find_readings
+from ringcast.reader.interpolation import find_readings
 
 
 def survey(seed, spacing=5, count=40, spread=5.0):

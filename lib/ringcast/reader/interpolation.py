@@ -18,11 +18,14 @@ CHANCE = 1e-3  # real readings may look like a drawn line in at most this share 
 FEWEST_IN_LINE = 4  # shorter lines happen, however fine the rounding
 
 
-def find_readings(position: ArrayLike, settlement: ArrayLike) -> NDArray[np.bool_]:
+def find_readings(
+    position: ArrayLike, settlement: ArrayLike, lone_lines: bool = True
+) -> NDArray[np.bool_]:
     """Mark the rows whose settlement was read, not interpolated, carried forward or missing.
 
     `position` is numeric and increasing. The settlement may be in any unit, but must be as the
-    file wrote it, because its rounding sets how straight a drawn line can be.
+    file wrote it, because its rounding sets how straight a drawn line can be. Without
+    `lone_lines`, lines count only if they fill the file: a marker can creep steadily for days.
 
     >>> rings = np.arange(0, 21)
     >>> drawn = np.interp(rings, [0, 5, 10, 15, 20], [-3.1, -9.4, -6.2, -12.9, -8.3])
@@ -32,11 +35,13 @@ def find_readings(position: ArrayLike, settlement: ArrayLike) -> NDArray[np.bool
     values = np.asarray(settlement, dtype=float)
     present = ~np.isnan(values)
     if present.sum() >= FEWEST_IN_LINE + 2:
-        present[present] = _readings(np.asarray(position, dtype=float)[present], values[present])
+        present[present] = _readings(
+            np.asarray(position, dtype=float)[present], values[present], lone_lines
+        )
     return present
 
 
-def _readings(x: Floats, y: Floats) -> NDArray[np.bool_]:
+def _readings(x: Floats, y: Floats, lone_lines: bool) -> NDArray[np.bool_]:
     places = _decimal_places(y)
     # Programs often print six significant digits, whatever the number of decimals.
     tolerance = 1.001 * max(10.0 ** -places.max(), 1e-5 * np.abs(y).max())
@@ -54,7 +59,12 @@ def _readings(x: Floats, y: Floats) -> NDArray[np.bool_]:
         read[corners] = True
         read[_beside_lost_readings(x, y, corners)] = False
         read[[0, -1]] = _ends_are_readings(x, places, corners)
-    return read
+        if grid.any():
+            # Off the grid, an end or a row beside a gap is where a line was cut, not a corner.
+            gap = np.r_[True, np.diff(x) > 1.5 * np.median(np.diff(x)), True]
+            read &= grid | ~(gap[:-1] | gap[1:])
+        return read
+    return read | (not lone_lines)
 
 
 def _decimal_places(y: Floats) -> Rows:

@@ -1,0 +1,1 @@
+"""The experiments behind the two audits and the ledger of claims."""

@@ -1,0 +1,113 @@
+"""How much will the ground settle next?"""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ringcast import bands, reports
+from ringcast.backtesting import Backtest, backtest
+from ringcast.default import Ringcast
+from ringcast.drive import Drive
+from ringcast.errors import InputError
+
+FEWEST_READINGS = 8
+FEWEST_CHECKS = 5  # past forecasts at a distance, before a probability is given there
+MOST_AHEAD = 10_000
+
+
+@dataclass(frozen=True, eq=False)
+class Forecast:
+    """What `forecast` found, in mm and in the file's sign.
+
+    Attributes:
+        forecasts: `position`, `forecast_mm`, `lower_mm`, `upper_mm`, `p_beyond_limits`, whether
+            the backtest `checked` that distance, whether the `inputs_known`, and the
+            `inputs_outside` their range so far.
+        past: The same model on the drive's own past, beside the last reading and the mean.
+        drive: The drive that was given.
+        options: The `ahead`, `level` and `limits` that were given.
+    """
+
+    forecasts: pd.DataFrame
+    past: Backtest
+    drive: Drive
+    options: dict[str, Any]
+
+    def write(self, folder: str | Path, report: bool = True) -> None:
+        """Write `forecast.csv`, `backtest.csv`, `scores.csv` and `report.html`."""
+        tables = {"forecast": self.forecasts, **self.past.tables}
+        reports.write(self, self.drive, tables, Path(folder), "forecast" if report else None)
+
+
+def forecast(
+    drive: Drive,
+    *,
+    ahead: int | None = None,
+    level: float = 0.9,
+    limits: tuple[float, float] | None = None,
+) -> Forecast:
+    """Forecast every position past the last reading, and `ahead` more: five if there is no other.
+
+    By ring or chainage this is the final settlement further along the drive; by date, a marker's
+    next readings. The band should hold a share `level` of them. `limits` are two values in mm.
+
+    >>> days = pd.date_range("2024-05-01", periods=30, name="date")
+    >>> steady = Drive(pd.DataFrame(index=days), pd.Series(-0.5 * np.arange(30), days))
+    >>> forecast(steady, ahead=2).forecasts.forecast_mm.round(1).tolist()
+    [-15.0, -15.5]
+    """
+    _check(drive, ahead, limits)
+    model = Ringcast(longer := _extended(drive, ahead))
+    start = min(20, max(6, len(model.read) // 2))
+    replay = {"ringcast": lambda _, numbers, lead, seed: model.replay(numbers, lead)}
+    past = backtest(
+        drive, ["ringcast", "last", "mean"], start=start, level=level, forecasters=replay
+    )
+
+    rows = np.arange(model.read[-1] + 1, len(longer))
+    known = longer.inputs.iloc[rows].notna().any(axis=1).to_numpy()
+    mean, scale = model.forecast(rows)
+    if not known.all() and len(longer.inputs.columns):
+        blind = Ringcast(replace(longer, inputs=longer.inputs[[]]))
+        blind.replay()
+        mean[~known], scale[~known] = blind.forecast(rows[~known])
+        scale[~known] = np.maximum.accumulate(scale)[~known]  # knowing less cannot narrow a band
+
+    table = bands.band(pd.Series(mean, longer.position[rows]), scale, level)
+    checked = model.steps(rows) <= np.count_nonzero(model.errors.counts >= FEWEST_CHECKS) + 1e-9
+    table["p_beyond_limits"] = (
+        np.where(checked, bands.beyond(mean, scale, limits), np.nan) if limits else np.nan
+    )
+    outside = ["; ".join(drive.inputs.columns[flags]) for flags in model.outside(rows) > 0]
+    table = table.assign(checked=checked, inputs_known=known, inputs_outside=outside)
+    options = {"ahead": ahead, "level": level, "limits": limits}
+    return Forecast(table.rename_axis("position").reset_index(), past, drive, options)
+
+
+def _check(drive: Drive, ahead: int | None, limits: tuple[float, float] | None) -> None:
+    drive.require(FEWEST_READINGS)
+    if ahead is not None and not 0 <= ahead <= MOST_AHEAD:
+        raise InputError(f"--ahead must lie between 0 and {MOST_AHEAD:,}.")
+    if limits is not None and (len(set(limits)) != 2 or not np.isfinite(limits).all()):
+        raise InputError("--limits takes two different values in mm, such as -30 10.")
+    if limits is not None and drive.unit_assumed:
+        raise InputError(
+            f"{drive.name} does not give the settlement's unit, so --limits needs --unit."
+        )
+
+
+def _extended(drive: Drive, ahead: int | None) -> Drive:
+    """The drive with `ahead` more positions, at its usual spacing, and nothing known of them."""
+    count = ahead or (5 if pd.notna(drive.settlement.iloc[-1]) else 0)
+    step = (drive.position[1:] - drive.position[:-1]).sort_values()[(len(drive) - 2) // 2]
+    more = pd.Index([drive.position[-1] + k * step for k in range(1, count + 1)])
+    position = drive.position.append(more).rename(drive.position.name) if count else drive.position
+    return replace(
+        drive,
+        inputs=drive.inputs.reindex(position),
+        settlement=drive.settlement.reindex(position),
+        cutter_head=None,
+    )

@@ -1,0 +1,1 @@
+"""Everything that knows about files, headers and units. `assemble.read` is the way in."""

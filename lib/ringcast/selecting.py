@@ -1,0 +1,207 @@
+"""Which settings go with the settlement?"""
+
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ringcast import metrics, reports
+from ringcast.averaging import AveragedBNGR
+from ringcast.drive import Drive
+from ringcast.errors import InputError
+from ringcast.parallel import progress
+from ringcast.sensitivity import response_curves, sensitivity
+from ringcast.significance import DriftTest, Term
+
+FEWEST_READINGS = 15
+MOST_READINGS = 1_000  # more are thinned evenly
+MOST_SEARCHED = 12
+DUPLICATE = 0.95  # rank correlation
+BLOCKS = 5
+DRIFT = "\0position"  # no header can clash with it
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    """What `select` found.
+
+    Attributes:
+        inputs: `input`, `inclusion`, `sensitivity_pct`, `selected`, the `verdict` in words, the
+            `group` of near duplicates, and the `low` and `high` values seen.
+        models: The most plausible subsets, with the columns of `ringcast.bngr.search`.
+        curves: For each selected input, the estimate in mm as it crosses its range.
+        validation: Scores on five blocks of the drive, each predicted from the other four.
+        found: The inputs and pairs that pass the test against drift, with their p-values.
+        drive: The drive that was given.
+        options: The `seed` that was given.
+    """
+
+    inputs: pd.DataFrame
+    models: pd.DataFrame
+    curves: dict[str, pd.Series]
+    validation: pd.DataFrame
+    found: dict[Term, float]
+    drive: Drive
+    options: dict[str, Any]
+
+    def write(self, folder: str | Path, report: bool = True) -> None:
+        """Write `inputs.csv`, `models.csv`, `curves.csv`, `validation.csv` and `report.html`."""
+        points = [(name, *point) for name, curve in self.curves.items() for point in curve.items()]
+        tables = {
+            "inputs": self.inputs,
+            "models": self.models.assign(features=self.models["features"].map("; ".join)),
+            "curves": pd.DataFrame(points, columns=["input", "value", "settlement_mm"]),
+            "validation": self.validation,
+        }
+        reports.write(self, self.drive, tables, Path(folder), "select" if report else None)
+
+
+def select(drive: Drive, *, seed: int = 0) -> Selection:
+    """Rank the inputs by averaged BNGR, and select those that the data supports.
+
+    Nothing is selected unless some input passes the test against "no input matters". An input
+    is then selected if BNGR includes it, even with the position as a rival, or if the test
+    finds it beside those.
+    """
+    X, y, place = _table(drive)
+    groups = near_duplicates(X, y)
+    test = DriftTest(X[list(groups)], y, place)
+    found = test.forward()
+    model = AveragedBNGR(seed=seed).fit(X[_narrowed(X[list(groups)], y, test, found)], y)
+
+    included = model.inclusion_.index[model.inclusion_ > 0.5].tolist()
+    selected = _supported(X, y, place, included, test, seed) if found else []
+    curves = (
+        response_curves(AveragedBNGR(seed=seed).fit(X[selected], y), X[selected])
+        if selected
+        else {}
+    )
+    shares = sensitivity(curves).set_index("input")["sensitivity_pct"] if curves else {}
+
+    leaders = {name: leader for leader, members in groups.items() for name in members}
+    rows = []
+    for name, values in drive.surveyed().inputs.items():
+        leader = leaders.get(name)
+        verdicts = {
+            "constant": leader is None,
+            "selected": leader in selected,
+            "no input is supported": not found,
+            "cannot be told from drift": leader in included,
+            "not selected": leader in model.inclusion_,
+            "left out of the search": True,
+        }
+        rows.append(
+            {
+                "input": name,
+                "inclusion": model.inclusion_.get(leader, 0.0),
+                "sensitivity_pct": shares.get(name, np.nan),
+                "selected": leader in selected,
+                "verdict": next(text for text, holds in verdicts.items() if holds),
+                "group": "; ".join(groups[leader]) if leader and len(groups[leader]) > 1 else "",
+                "low": values.min(),
+                "high": values.max(),
+            }
+        )
+    inputs = pd.DataFrame(rows).sort_values(
+        ["selected", "sensitivity_pct", "inclusion"],
+        ascending=False,
+        kind="stable",
+        ignore_index=True,
+    )
+    return Selection(
+        inputs, model.models_, curves, _validation(X, y, place, seed), found, drive, {"seed": seed}
+    )
+
+
+def near_duplicates(X: pd.DataFrame, y: pd.Series) -> dict[str, list[str]]:
+    """Group the columns that vary. Each group's leader has the strongest rank correlation with y.
+
+    >>> X = pd.DataFrame({"a": [1, 2, 3, 4], "b": [2, 4, 6, 9], "c": [1, 0, 0, 1], "d": 5})
+    >>> near_duplicates(X, X["a"])
+    {'a': ['a', 'b'], 'c': ['c']}
+    """
+    ranks = X.loc[:, X.nunique() > 1].rank()
+    alike = np.abs(np.corrcoef(np.column_stack([ranks, y.rank()]).T)).round(9)
+    free, groups = np.ones(ranks.shape[1], dtype=bool), {}
+    for k in np.argsort(-alike[-1, :-1], kind="stable"):
+        if free[k]:
+            members = free & (alike[k, :-1] > DUPLICATE)
+            groups[ranks.columns[k]] = ranks.columns[members].tolist()
+            free &= ~members
+    return {name: groups[name] for name in ranks if name in groups}
+
+
+def _table(drive: Drive) -> tuple[pd.DataFrame, pd.Series, np.ndarray]:
+    drive.require(FEWEST_READINGS, order=False)
+    rings = drive.surveyed()
+    rings = rings.take(slice(None, None, -(-len(rings) // MOST_READINGS)))
+    X = rings.inputs.fillna(rings.inputs.median())
+    if not (X.nunique() > 1).any():
+        raise InputError(
+            f"{drive.name}: It has no input that varies, so there is nothing to select."
+        )
+    if rings.settlement.nunique() == 1:
+        raise InputError(f"{drive.name}: Every reading is the same, so no input can explain it.")
+    return X, rings.settlement, rings.distance
+
+
+def _narrowed(
+    X: pd.DataFrame, y: pd.Series, test: DriftTest, found: dict[Term, float]
+) -> list[str]:
+    """Up to 12 columns: the test's finds, then in turn its next best and the best correlated."""
+    if X.shape[1] <= MOST_SEARCHED:
+        return list(X)
+    p = test.p_values([(name,) for name in X], found)
+    by_test = sorted(X, key=lambda name: p[(name,)])
+    by_correlation = (
+        X.rank().corrwith(y.rank()).abs().sort_values(ascending=False, kind="stable").index
+    )
+    order = chain(*found, *zip(by_test, by_correlation, strict=True))
+    best = list(dict.fromkeys(order))[:MOST_SEARCHED]
+    return [name for name in X if name in best]
+
+
+def _supported(
+    X: pd.DataFrame,
+    y: pd.Series,
+    place: np.ndarray,
+    included: list[str],
+    test: DriftTest,
+    seed: int,
+) -> list[str]:
+    """The included inputs that hold their own against the position, and what the test adds."""
+    rivals = AveragedBNGR(seed=seed).fit(X[included].assign(**{DRIFT: place}), y).inclusion_
+    kept = [name for name in included if rivals[name] > 0.5]
+    added = test.forward(given=[(name,) for name in kept])
+    # A pair that shares a member with a selected input mostly mends that input's misfit.
+    chosen = set(kept)
+    for term in added:
+        chosen |= set() if chosen & set(term) else set(term)
+    return [name for name in X if name in chosen]
+
+
+def _validation(X: pd.DataFrame, y: pd.Series, place: np.ndarray, seed: int) -> pd.DataFrame:
+    """Grouping, narrowing and the search are all redone without the block that is predicted."""
+    blocks = []
+    for held in progress(np.array_split(np.arange(len(y)), BLOCKS), "blocks"):
+        rest = np.setdiff1d(np.arange(len(y)), held)
+        X_rest, y_rest = X.iloc[rest], y.iloc[rest]
+        nearest = rest[np.abs(place[held, None] - place[rest]).argmin(axis=1)]
+        block = {
+            "inputs": y_rest.mean(),
+            "mean": y_rest.mean(),
+            "nearest reading": y.iloc[nearest].to_numpy(),
+        }
+        if y_rest.nunique() > 1 and (X_rest.nunique() > 1).any():
+            names = list(near_duplicates(X_rest, y_rest))
+            if len(names) > MOST_SEARCHED:
+                test = DriftTest(X_rest[names], y_rest, place[rest])
+                names = _narrowed(X_rest[names], y_rest, test, test.forward())
+            block["inputs"] = (
+                AveragedBNGR(seed=seed).fit(X_rest[names], y_rest).predict(X.iloc[held])
+            )
+        blocks.append(pd.DataFrame(block, y.index[held]))
+    return metrics.score_table(y, pd.concat(blocks))

@@ -1,0 +1,147 @@
+"""Results in plain words, for the terminal and the reports. The text is not yet escaped."""
+
+from importlib.metadata import version
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from ringcast.drive import Drive
+from ringcast.reader.positions import show
+
+if TYPE_CHECKING:
+    from ringcast.forecasting import Forecast
+    from ringcast.selecting import Selection
+
+
+def chance(probability: float) -> str:
+    """A probability, with no more precision than a drive's past can back.
+
+    >>> [chance(p) for p in (1e-9, 0.234, float("nan"))]
+    ['under 1%', '23%', 'not checked']
+    """
+    if pd.isna(probability):
+        return "not checked"
+    return (
+        "under 1%"
+        if probability < 0.01
+        else "over 99%"
+        if probability > 0.99
+        else f"{probability:.0%}"
+    )
+
+
+def forecast_answer(result: "Forecast") -> list[str]:
+    """The forecast, and what qualifies it, as sentences."""
+    drive, table, limits = result.drive, result.forecasts, result.options["limits"]
+    kind, readings = drive.position.name, drive.settlement.dropna()
+    where = "on" if kind == "date" else f"at {kind}"
+    what = (
+        "this marker's next readings"
+        if kind == "date"
+        else "the final settlement further along the drive"
+    )
+    deepest = (
+        table["forecast_mm"].idxmin() if drive.down == "negative" else table["forecast_mm"].idxmax()
+    )
+
+    def at(row: int) -> str:
+        position, mean, lower, upper = table.iloc[row, :4]
+        band = f"{result.options['level']:.0%} band {lower:.1f} to {upper:.1f} mm"
+        return f"{mean:.1f} mm {where} {show(position)} ({band})"
+
+    lines = [
+        f"This forecasts {what}. Downward is {drive.down}. The last reading was"
+        f" {readings.iloc[-1]:.1f} mm, {where} {show(readings.index[-1])}.",
+        f"Next: {at(0)}." + (f" Deepest: {at(deepest)}." if deepest else ""),
+    ]
+    if limits and (p := table["p_beyond_limits"]).notna().any():
+        lines.append(
+            f"The chance of a reading outside {min(limits):g} to {max(limits):g} mm is greatest"
+            f" {where} {show(table['position'][p.idxmax()])}: {chance(p.max())}."
+        )
+    blind = ~table["inputs_known"] & bool(drive.inputs.shape[1])
+    outside = table["inputs_outside"] != ""
+    for rows, why in (
+        (~table["checked"], "Too far ahead to check, so a rough band and no probability"),
+        (outside, "Inputs outside the range seen so far, so a wider band"),
+        (blind, "No logged inputs, so a forecast from the readings alone"),
+    ):
+        lines += [f"{why}: {rows.sum()} of the {len(table)} positions."] * bool(rows.any())
+    return lines
+
+
+def forecast_record(result: "Forecast") -> str:
+    """How the method did on the drive's own past."""
+    own, last = result.past.scores.iloc[0], result.past.scores.iloc[1]
+    level = result.options["level"]
+    text = (
+        f"Over {own.n} past forecasts, one reading ahead, the typical error (RMSE) was"
+        f" {own.rmse_mm:.2f} mm; repeating the last reading gave {last.rmse_mm:.2f} mm. The"
+        f" {level:.0%} band held {own.coverage:.0%} of the readings."
+    )
+    text += " So the method has done no better here than the last reading." * bool(
+        own.rmse_mm >= last.rmse_mm
+    )
+    text += " That is too few, so take the bands as too narrow." * bool(own.coverage < level - 0.07)
+    return text + " So few forecasts are only a rough check." * bool(own.n < 20)
+
+
+def selection_answer(result: "Selection") -> list[str]:
+    """Which inputs go with the settlement, as sentences."""
+    table, count = result.inputs, result.drive.settlement.count()
+    chosen = table[table["selected"]]
+    if chosen.empty:
+        return [
+            f"The data supports no input. In these {count} readings, none goes with the settlement"
+            " by more than chance and drift along the drive would explain."
+        ]
+    leaders = chosen[chosen["input"].isin(result.curves)]
+    named = [f"{row.input} ({row.sensitivity_pct:.0f}%)" for row in leaders.itertuples()]
+    lines = [
+        "These inputs go with the settlement, with their share of the response:"
+        f" {', '.join(named)}."
+    ]
+    lines += [
+        f"These move almost as one, and cannot be told apart: {g}." for g in leaders["group"] if g
+    ]
+    pairs = [term for term in result.found if len(term) == 2 and set(term) <= set(result.curves)]
+    lines += [
+        f"{a} and {b} act together, which curves for one input at a time understate."
+        for a, b in pairs
+    ]
+    if len(drifting := table["input"][table["verdict"] == "cannot be told from drift"]):
+        lines.append(
+            f"These fit too, but no better than the position alone does: {', '.join(drifting)}."
+        )
+    return lines
+
+
+def selection_record(result: "Selection") -> str:
+    """How well the inputs predict parts of the drive that they have not seen."""
+    own, mean, nearest = result.validation["rmse_mm"]
+    text = (
+        "On blocks of the drive that were left out, the inputs predict the settlement with"
+        f" an RMSE of {own:.2f} mm."
+        f" The mean gives {mean:.2f} mm, and the nearest reading outside the block"
+        f" {nearest:.2f} mm."
+    )
+    return text + " So the inputs do not help to predict it elsewhere on the drive." * bool(
+        own >= min(mean, nearest)
+    )
+
+
+def provenance(drive: Drive, options: dict) -> dict[str, str]:
+    """The version, the options and the checksums behind a result."""
+    given = {
+        name: value
+        for name, value in (drive.source.get("options", {}) | options).items()
+        if value is not None
+    }
+    rows = [
+        ("ringcast", version("ringcast")),
+        ("options", ", ".join(f"{k} = {v}" for k, v in given.items())),
+    ]
+    rows += [
+        (f"SHA-256 of {name}", digest) for name, digest in drive.source.get("sha256", {}).items()
+    ]
+    return dict(rows)

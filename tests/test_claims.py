@@ -1,0 +1,55 @@
+import shutil
+from dataclasses import replace
+
+import pandas as pd
+import pytest
+
+from ringcast import InputError, published
+from ringcast.audits import claims
+from ringcast.audits.sites import is_authors
+from ringcast.resources import DATA, NOTEBOOKS
+from ringcast.simulator import simulate_markers, simulate_rings
+
+FIGURES = NOTEBOOKS.parent / "figures"
+
+
+def measured(drive):
+    return replace(drive, simulated=False, name="theirs.csv")
+
+
+def verdict(table, start):
+    return table["verdict"][table["claim"].str.startswith(start)].item()
+
+
+def test_verdicts_on_printed_numbers_follow_the_numbers(monkeypatch):
+    assert verdict(claims.of_printed_numbers(), "Inputs left") == "inconsistent"
+    monkeypatch.setitem(published.A, "components", 30)
+    assert verdict(claims.of_printed_numbers(), "Inputs left") == "reproduced"
+
+
+def test_verdicts_on_methods_follow_the_audits(tmp_path):
+    assert verdict(claims.of_the_methods(), "BNGR filters") == "not reproduced"
+    shutil.copytree(DATA / "audit", tmp_path, dirs_exist_ok=True)
+    path = tmp_path / "audit_B_noise.csv"
+    pd.read_csv(path).assign(**{"above_0.9": 0}).to_csv(path)
+    assert verdict(claims.of_the_methods(tmp_path), "BNGR filters") == "reproduced"
+
+
+def test_the_ledger_reads_the_committed_audits():
+    for path in (DATA / "audit").glob("*.csv"):
+        assert path.read_bytes() == (FIGURES / "audit" / path.name).read_bytes()
+
+
+@pytest.mark.parametrize(("paper", "simulate"), [("A", simulate_rings), ("B", simulate_markers)])
+def test_only_the_authors_data_settles_a_claim_about_their_site(tmp_path, paper, simulate):
+    theirs = measured(simulate(5))
+    for other in (simulate(5), measured(simulate()), theirs.take(slice(25))):
+        assert not is_authors(paper, other)
+        assert set(claims.of_the_site(paper, other, FIGURES)["verdict"]) == {claims.NEEDS_DATA}
+
+    with pytest.raises(InputError, match=r"has not been run on theirs\.csv"):
+        claims.of_the_site(paper, theirs, FIGURES)
+    for path in FIGURES.glob(f"{paper}_*.csv"):
+        pd.read_csv(path).assign(data=theirs.label).to_csv(tmp_path / path.name, index=False)
+    judged = claims.of_the_site(paper, theirs, tmp_path)
+    assert {"reproduced", "not reproduced"} <= set(judged["verdict"])

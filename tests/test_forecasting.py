@@ -1,0 +1,90 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from ringcast import InputError, backtest, forecast
+from ringcast.simulator import simulate_drive, simulate_marker
+
+BAND = ["forecast_mm", "lower_mm", "upper_mm"]
+
+
+def unread_after(drive, ring):
+    return replace(drive, settlement=drive.settlement.where(drive.position <= ring))
+
+
+@pytest.mark.parametrize(
+    ("ring", "last_read", "lead"), [(150, 145, 1), (200, 160, 1), (230, 215, 3)]
+)
+def test_a_drive_cut_at_t_agrees_with_the_backtest_at_t(ring, last_read, lead):
+    drive = simulate_drive(1, rings=250)
+    drive = replace(drive, settlement=drive.settlement.mask(drive.position.isin(range(161, 200))))
+    past = backtest(drive, ["ringcast"], lead=lead).forecasts.set_index("position")
+    ahead = forecast(unread_after(drive.take(slice(ring)), last_read)).forecasts.set_index(
+        "position"
+    )
+    np.testing.assert_allclose(
+        ahead.loc[ring, BAND].astype(float), past.loc[ring, BAND].astype(float)
+    )
+
+
+def test_it_covers_the_logged_positions_and_those_asked_for():
+    drive = simulate_drive(1, rings=100)
+    assert forecast(drive).forecasts["position"].tolist() == [101, 102, 103, 104, 105]
+    assert forecast(unread_after(drive, 95)).forecasts["position"].tolist() == [96, 97, 98, 99, 100]
+    table = forecast(unread_after(drive, 95), ahead=2).forecasts
+    assert table["inputs_known"].tolist() == [True] * 5 + [False] * 2
+
+
+def test_it_follows_dates_and_falling_chainages():
+    marker = simulate_marker(days=10)
+    assert forecast(marker, ahead=1).forecasts["position"].tolist() == [pd.Timestamp("2024-01-11")]
+    chainage = pd.Index(900 - 6.0 * np.arange(10), name="chainage")
+    falling = replace(
+        marker,
+        inputs=marker.inputs.set_axis(chainage),
+        settlement=marker.settlement.set_axis(chainage),
+    )
+    table = forecast(falling).forecasts
+    assert table["position"][0] == 840
+    pd.testing.assert_frame_equal(table[BAND], forecast(marker).forecasts[BAND])
+
+
+def test_bands_grow_with_distance_and_probabilities_stop_where_the_checks_do():
+    table = forecast(simulate_marker(3), ahead=30, limits=(-1000, 1000)).forecasts
+    width = table["upper_mm"] - table["lower_mm"]
+    assert width.is_monotonic_increasing
+    assert width.iloc[-1] > 2 * width[0]
+    assert (table["p_beyond_limits"][:12] > 0).all()
+    assert table["p_beyond_limits"][12:].isna().all()
+
+
+def test_the_probability_matches_the_band():
+    marker = simulate_marker(3)
+    first = forecast(marker, level=0.8).forecasts.iloc[0]
+    again = forecast(marker, limits=(first["upper_mm"], first["lower_mm"])).forecasts
+    assert again["p_beyond_limits"][0] == pytest.approx(0.2)
+
+
+def test_an_input_outside_its_range_is_flagged_and_widens_the_band():
+    drive = unread_after(simulate_drive(1, rings=200), 195)
+    wild = drive.inputs.copy()
+    wild.loc[200, "foam (L)"] = 9000
+    usual, odd = (forecast(d).forecasts.iloc[-1] for d in (drive, replace(drive, inputs=wild)))
+    assert (usual["inputs_outside"], odd["inputs_outside"]) == ("", "foam (L)")
+    assert odd["upper_mm"] - odd["lower_mm"] > 1.5 * (usual["upper_mm"] - usual["lower_mm"])
+
+
+@pytest.mark.parametrize(
+    ("change", "options", "cause"),
+    [
+        ({"unit_assumed": True}, {"limits": (-30, 10)}, "--limits needs --unit"),
+        ({}, {"limits": (5, 5)}, "two different"),
+        ({}, {"level": 1.0}, "between 0 and 1"),
+        ({}, {"ahead": -1}, "--ahead"),
+    ],
+)
+def test_mistakes_are_named(change, options, cause):
+    with pytest.raises(InputError, match=cause):
+        forecast(replace(simulate_marker(), **change), **options)
