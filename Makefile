@@ -18,7 +18,7 @@ NOTEBOOKS := $(wildcard notebooks/0*.ipynb notebooks/1[014]_*.ipynb)
 OUTPUTS := $(addprefix figures/,$(shell sed -n 's/.*file = "\([ABc][^"]*\)".*/\1/p' data/gallery.toml))
 AUDITS := $(wildcard notebooks/1[23]_*.ipynb)
 FIELD := notebooks/15_field_data.ipynb
-FOR_LEDGER := A_leaks A_ablations B_noise B_laplace B_validation B_recovery
+FOR_LEDGER := A_one_reading A_ablations B_laplace B_validation B_recovery
 REPORTS := $(wildcard notebooks/reports/*.ipynb)
 PYTEST := RINGCAST_JOBS=1 OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 2
 
@@ -40,7 +40,7 @@ $(VENV)/installed: requirements.lock pyproject.toml
 	$(BIN)/python -c "import ringcast.plots.style"
 	touch $@
 
-figures: figures/README.md ## write every figure and table of both papers
+figures: figures/README.md ## write the figures and tables of both papers
 
 figures/README.md: $(NOTEBOOKS) $(LIBRARY) $(DATA) $(OUTPUTS) $(INSTALLED)
 	$(BIN)/ringcast reproduce --out figures --executed build/notebooks $(only)

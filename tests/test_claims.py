@@ -28,11 +28,11 @@ def test_verdicts_on_printed_numbers_follow_the_numbers(monkeypatch):
 
 
 def test_verdicts_on_methods_follow_the_audits(tmp_path):
-    assert verdict(claims.of_the_methods(), "BNGR filters") == "not reproduced"
+    assert verdict(claims.of_the_methods(), "BNGR filters") == "reproduced"
     shutil.copytree(DATA / "audit", tmp_path, dirs_exist_ok=True)
-    path = tmp_path / "audit_B_noise.csv"
-    pd.read_csv(path).assign(**{"above_0.9": 0}).to_csv(path)
-    assert verdict(claims.of_the_methods(tmp_path), "BNGR filters") == "reproduced"
+    path = tmp_path / "audit_B_recovery.csv"
+    pd.read_csv(path).assign(**{"BNGR names exactly them": 0.5}).to_csv(path)
+    assert verdict(claims.of_the_methods(tmp_path), "BNGR filters") == "not reproduced"
 
 
 def test_the_ledger_reads_the_committed_audits():

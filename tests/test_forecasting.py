@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ringcast import InputError, backtest, forecast
+from ringcast import InputError, backtest, forecast, wording
 from ringcast.simulator import simulate_drive, simulate_marker
 
 BAND = ["forecast_mm", "lower_mm", "upper_mm"]
@@ -88,3 +88,24 @@ def test_an_input_outside_its_range_is_flagged_and_widens_the_band():
 def test_mistakes_are_named(change, options, cause):
     with pytest.raises(InputError, match=cause):
         forecast(replace(simulate_marker(), **change), **options)
+
+
+def test_a_glitch_in_an_input_gives_doubt_and_does_no_lasting_harm():
+    whole = simulate_drive(1, rings=120, every=1, kind="linear")
+    drive = unread_after(whole, 117)
+    clean = forecast(drive).forecasts.set_index("position")
+    for ring in (95, 118):
+        inputs = drive.inputs.copy()
+        inputs.loc[ring, "face pressure (bar)"] = 200
+        table = forecast(replace(drive, inputs=inputs)).forecasts.set_index("position")
+        assert table["forecast_mm"].between(-60, 30).all()
+        assert clean["forecast_mm"].between(table["lower_mm"], table["upper_mm"]).all()
+        assert ring == 118 or (table["upper_mm"] - table["lower_mm"]).max() < 8
+
+
+def test_a_last_reading_past_the_limit_is_said_first():
+    marker = simulate_marker(3)
+    marker.settlement.iloc[-1] = -95
+    said = wording.forecast_answer(forecast(marker, limits=(-60, 10)))
+    assert "already outside the limits" in said[1]
+    assert "cannot be relied on" in " ".join(said)

@@ -106,4 +106,6 @@ def _check(
         raise InputError("--lead must be at least 1.")
     if start < 3 * lead + 3:
         raise InputError(f"With --lead {lead}, a band needs a --start of at least {3 * lead + 3}.")
-    drive.require(readings=start + 1)
+    drive.require(readings=3 * lead + 4)
+    if (count := drive.settlement.count()) <= start:
+        raise InputError(f"{drive.name}: It has {count} readings, so give a --start below that.")

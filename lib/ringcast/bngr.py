@@ -15,9 +15,9 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ringcast import kernel
 from ringcast.errors import InputError
+from ringcast.model import Floats
 from ringcast.parallel import spread
 
-Floats = NDArray[np.float64]
 Subsets = NDArray[np.int64]  # bit j says whether a subset holds input j
 
 MOST_INPUTS = 20

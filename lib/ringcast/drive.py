@@ -10,6 +10,7 @@ from ringcast.errors import InputError
 
 SIMULATED = "simulated stand-in"
 MM_ASSUMED = "mm assumed"
+DECREASING = "positions decrease"
 
 
 @dataclass(frozen=True, eq=False)

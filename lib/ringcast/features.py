@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy.ndimage import convolve1d
 from sklearn.decomposition import PCA
 from sklearn.impute import SimpleImputer
@@ -15,8 +15,7 @@ from sklearn.preprocessing import StandardScaler
 
 from ringcast.drive import Drive
 from ringcast.errors import InputError
-
-Floats = NDArray[np.float64]
+from ringcast.model import Floats
 
 
 @dataclass(frozen=True)

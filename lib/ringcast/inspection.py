@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from ringcast.drive import Drive
+from ringcast.drive import DECREASING, Drive
 from ringcast.output import write_csv
 from ringcast.reader.positions import show
 
@@ -47,4 +47,5 @@ def write_tidy(drive: Drive, path: Path) -> None:
     ]
     if drive.cutter_head is not None:
         parts.append(drive.cutter_head.rename("cutter_head_settlement_mm"))
-    write_csv(pd.concat(parts, axis=1), path, digits=12, caveat=drive.caveat)
+    labels = [drive.caveat, DECREASING * drive.position.is_monotonic_decreasing]
+    write_csv(pd.concat(parts, axis=1), path, digits=12, caveat="; ".join(filter(None, labels)))

@@ -48,7 +48,7 @@ def write_csv(table: pd.DataFrame, path: Path, digits: int = 6, caveat: str = ""
 
 def _inert(cell: object) -> object:
     is_formula = isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r"))
-    return f"'{cell}" if is_formula else cell
+    return f"'{cell}" if is_formula and not re.fullmatch(r"-[\d.]+(e[-+]\d+)?", str(cell)) else cell
 
 
 def escape_markdown(text: object) -> str:

@@ -14,7 +14,7 @@ from typing import Any
 import nbformat
 from tqdm import tqdm
 
-from ringcast import gallery
+from ringcast import gallery, holdout
 from ringcast.audits.sites import is_authors
 from ringcast.drive import Drive
 from ringcast.errors import InputError
@@ -53,11 +53,15 @@ def reproduce(
         options["readings"] = str(Path(options["readings"]).resolve())
     names = _chosen(files, only)
     drives = _read(files, options)
+    if "markers" in drives:  # its inputs are checked here, so that no notebook starts in vain
+        first = holdout.random_split(drives["markers"], seed)
+        if "new_section" in drives:
+            holdout.extend(first, drives["new_section"])
     # The ledger is about the papers' sites, and has nothing to say of any other drive.
     sites = {
         paper: drives[kind] for paper, kind in (("A", "rings"), ("B", "markers")) if kind in drives
     }
-    if not only and all(is_authors(*site) for site in sites.items()):
+    if not only and (not sites or any(is_authors(*site) for site in sites.items())):
         names.append(LEDGER)
     paths = {kind: str(path.resolve()) for kind, path in files.items()}
     parameters = {"out": ".", "seed": seed, "reading": options, "results": "..", **paths}

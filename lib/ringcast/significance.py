@@ -19,7 +19,7 @@ from scipy.stats import rankdata
 
 from ringcast.model import Floats
 
-LEVEL = 0.03  # the p-values are approximate; this keeps false alarms under about 5%
+LEVEL = 0.03  # the p-values are approximate; false alarms then average about this
 PAIRS_SHARE = 0.25  # of that level goes to pairs that act only together
 MOST_PAIRED = 60
 NOISE_RATIOS = np.geomspace(1e-8, 1e3, 23)

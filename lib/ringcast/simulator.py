@@ -14,10 +14,9 @@ from scipy.ndimage import gaussian_filter1d
 
 from ringcast import published
 from ringcast.drive import SIMULATED, Drive
+from ringcast.model import Floats
 from ringcast.output import write_csv
 from ringcast.resources import DATA
-
-Floats = NDArray[np.float64]
 
 DIAMETER_M = published.B["diameter_m"]
 TROUGH_WIDTH = 0.5  # Peck's i over the depth of the axis: the usual value for clay

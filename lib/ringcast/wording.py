@@ -54,6 +54,15 @@ def forecast_answer(result: "Forecast") -> list[str]:
         f" {readings.iloc[-1]:.1f} mm, {where} {show(readings.index[-1])}.",
         f"Next: {at(0)}." + (f" Deepest: {at(deepest)}." if deepest else ""),
     ]
+    if limits and not min(limits) <= readings.iloc[-1] <= max(limits):
+        lines.insert(1, "That reading is already outside the limits.")
+    latest = result.past.forecasts.query("model == 'ringcast'").iloc[-1]
+    if not latest.lower_mm <= latest.observed_mm <= latest.upper_mm:
+        lines.append(
+            "The last reading fell outside its own band, and the forecast may discount it as"
+            " a blunder. If it is real, the ground is changing and this forecast cannot be"
+            " relied on."
+        )
     if limits and (p := table["p_beyond_limits"]).notna().any():
         lines.append(
             f"The chance of a reading outside {min(limits):g} to {max(limits):g} mm is greatest"

@@ -17,7 +17,7 @@ def with_column(tmp_path, name, cells, **options):
     ("name", "cells", "reason"),
     [
         *(
-            (name, [3, 1, 4, 1, 5, 9], "another settlement")
+            (name, [3, 1, 4, 1, 5, 9], "another")
             for name in (
                 "本次沉降",
                 "沉降速率",
@@ -37,6 +37,8 @@ def with_column(tmp_path, name, cells, **options):
         ("Chainage", [f"DK1+00{k}" for k in range(6)], "another position"),
         ("z", (21.5 + SETTLEMENT / 1000).round(6), "a copy"),
         ("dz", np.diff(SETTLEMENT, prepend=0).round(2), "a copy"),
+        ("S (in)", (SETTLEMENT / 25.4).round(2), "a copy"),
+        ("管片沉降", [3, 1, 4, 1, 5, 9], "another"),
         ("Remarks", ["ok", "ok", "wet", "ok", "wet", "ok"], "remarks"),
     ],
 )
@@ -75,7 +77,7 @@ def test_a_missing_input_comes_from_earlier_rows_only(tmp_path):
 
 def test_options_name_columns_without_their_units(tmp_path):
     drive = with_column(
-        tmp_path, "Heave", -SETTLEMENT * 3, target="heave", inputs=["thrust"], unit="cm"
+        tmp_path, "Drop (m)", -SETTLEMENT * 3, target="drop", inputs=["thrust"], unit="cm"
     )
     assert (list(drive.inputs), drive.settlement[101], drive.down) == (
         ["Thrust (kN)"],
@@ -105,3 +107,22 @@ def test_a_log_with_no_position_or_settlement_opens_but_cannot_be_forecast(tmp_p
     assert drive.inputs.shape == (6, 2)
     with pytest.raises(ValueError, match="--target"):
         drive.require(1)
+
+
+def test_a_unit_in_every_cell_is_dropped(tmp_path):
+    assert (
+        with_column(tmp_path, "Grout", [f"{k}.5 m3" for k in (3, 1, 4, 1, 5, 9)])
+        .inputs["Grout"]
+        .sum()
+        == 26
+    )
+
+
+def test_standstill_is_found_when_it_fills_the_log_and_the_sensor_is_not_quite_zero(tmp_path):
+    rows = [[ring, speed] for ring in (1, 2, 3) for speed in (0.1, 0.12, 38, 0.09, 0.1, 42, 0.1)]
+    assert (
+        read(save(tmp_path / "plc.csv", [["Ring", "Advance rate"], *rows]))
+        .inputs.iloc[:, 0]
+        .tolist()
+        == [40] * 3
+    )

@@ -42,6 +42,18 @@ FORMS = {
         ["", "", "", "surface"],
         *IN_CM,
     ],
+    "unit only in the group": [
+        ["Ring", "Machine", "", "Settlement (cm)"],
+        ["", "Thrust", "Pressure", "Surface settlement"],
+        *IN_CM,
+    ],
+    "unit in a sentence": [["All settlements are in centimetres."], NAMES, *IN_CM],
+    "spaced totals": [
+        HEADER,
+        *ROWS,
+        ["合 计", 1.0, 2.0, 3.0],
+        ["Average (all rings)", 1.0, 2.0, 3.0],
+    ],
     "two languages": [CHINESE, HEADER, *ROWS],
     "empty rows": [[], HEADER, [""] * 4, *ROWS[:3], [], *ROWS[3:], [], []],
     "empty columns": [[None, *row, None] for row in (HEADER, *ROWS)],
@@ -59,7 +71,7 @@ FORMS = {
     "numbers as text": [HEADER, *spelt(ROWS, thousands=",", minus="−")],
     **{
         f"gap as {gap}": [HEADER, *([*r[:3], r[3] or gap] for r in ROWS)]
-        for gap in ("#DIV/0!", "—", "n/a", "/", -9999)
+        for gap in ("#DIV/0!", "—", "n/a", "/", -9999, 999.9)
     },
 }
 
@@ -160,6 +172,17 @@ def test_dates_show_a_drive_toward_lower_chainages(tmp_path):
     drive = read(save(tmp_path / "log.csv", [["Chainage", "Date", *HEADER[1:]], *rows]))
     assert drive.position.tolist() == [1900, 1898, 1896, 1894, 1892, 1890]
     assert drive.distance.tolist() == [0, 2, 4, 6, 8, 10]
+    inspection.write_tidy(drive, tmp_path / "tidy.csv")
+    assert values(read(tmp_path / "tidy.csv")) == values(drive)
+
+
+def test_valid_utf_8_is_never_taken_for_another_encoding(tmp_path):
+    rows = [
+        ["position", "settlement_mm", "刀盘扭矩"],
+        *([k, f"−{k**2 % 17}.5", 2000 + k**2] for k in range(30)),
+    ]
+    drive = read(save(tmp_path / "log.csv", rows))
+    assert (list(drive.inputs), drive.settlement.count()) == (["刀盘扭矩"], 30)
 
 
 def test_the_sheet_with_the_log_is_found(tmp_path):

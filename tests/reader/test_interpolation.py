@@ -98,3 +98,29 @@ def test_readings_carried_forward_count_once():
 
 def test_a_missing_value_is_not_a_reading():
     assert find_readings([1, 2, 3], [1.0, np.nan, 2.0]).tolist() == [True, False, True]
+
+
+@pytest.mark.parametrize(
+    ("spacing", "count", "scatter"), [(10, 6, 3.0), (10, 15, 0.7), (5, 7, 3.0)]
+)
+def test_few_or_slight_corners_are_found_after_rounding(spacing, count, scatter):
+    missed = 0
+    for seed in range(20):
+        readings = np.random.default_rng(seed).normal(-12, scatter, count)
+        every, values = drawn(spacing * np.arange(count), readings)
+        missed += find_readings(every, values.round(1)).sum() > count + 2
+    assert missed <= 1
+
+
+@pytest.mark.parametrize("decimals", [1, 2])
+@pytest.mark.parametrize(("height", "width"), [(3, 8), (3, 40), (20, 8), (20, 40)])
+def test_a_smooth_curve_is_not_taken_for_lines(height, width, decimals):
+    rings = np.arange(300)
+    assert find_readings(rings, (height * np.sin(rings / width) - 30).round(decimals)).all()
+
+
+def test_zeros_for_no_reading_are_set_aside_and_real_zeros_kept():
+    rings, values = survey(0, spacing=1, count=30, spread=1)
+    for unread in (rings % 3 > 0, rings > 24):
+        assert (find_readings(rings, np.where(unread, 0, values)) == ~unread).all()
+    assert find_readings(range(9), [0, 0, 0.3, 0, -0.4, 0, -2.1, -6.5, -9.8]).all()

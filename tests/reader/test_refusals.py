@@ -40,6 +40,8 @@ AMBIGUOUS = {
         [3, "-2,500"],
     ],
     "is in ft.*--unit": [[*HEADER[:3], "Settlement (ft)"], *ROWS],
+    "Row 5 starts another drive": [HEADER, *ROWS[:3], ["右线"], *ROWS[3:]],
+    "Row 8: ring 1070 lies far": [HEADER, *ROWS, [1070, 1, 2, 3]],
     "too short": [HEADER, *ROWS[:2]],
     "no rows of numbers": [HEADER],
 }

@@ -1,3 +1,4 @@
+import openpyxl
 import pytest
 from saving import save
 
@@ -28,6 +29,13 @@ FORMS = {
         ["", *DAYS],
         *([r, *s] for r, s in SERIES.items()),
     ],
+    "position given once": [
+        ["Marker", "Ring", "Date", "Settlement"],
+        *(
+            [m, r if d == DAYS[0] else None, d, s]
+            for m, r, d, s in sorted(LONG, key=lambda row: row[2])
+        ),
+    ],
     "by chainage": [
         ["里程", *DAYS],
         *([f"K2+{100 + 1.5 * r + 0.4}", *s] for r, s in SERIES.items()),
@@ -49,6 +57,28 @@ def test_settled_markers_give_their_latest_reading(log, tmp_path, form, suffix):
     assert drive.settlement.dropna().to_dict() == {5: -12.0, second: -15.4}
     assert form == "per marker" or "still moving" in " ".join(drive.notes)
     assert second == 11 or drive.inputs["Thrust"][10] == 9081
+
+
+def test_markers_lost_early_or_with_a_high_rate_are_left_out(log, tmp_path):
+    lost = [["Ring", *DAYS], [3, 0, 0.1, 0], [5, *SERIES[5]], [8, *SERIES[5]]]
+    daily = [
+        ["环号", "累计沉降量(mm)", "变化速率(mm/d)"],
+        [3, -6, -1.4],
+        [5, -12, 0.1],
+        [8, -12, -0.2],
+    ]
+    for rows in (lost, daily):
+        drive = read(log, readings=save(tmp_path / "survey.csv", rows))
+        assert drive.settlement.dropna().to_dict() == {5: -12, 8: -12}
+
+
+def test_a_position_merged_over_a_cross_section_serves_each_marker(log, tmp_path):
+    book = openpyxl.Workbook()
+    for row in [["Ring", "Point", "Settlement"], [5, "a", -3], [None, "b", -9], [7, "c", -4]]:
+        book.active.append(row)
+    book.active.merge_cells("A2:A3")
+    book.save(tmp_path / "s.xlsx")
+    assert read(log, readings=tmp_path / "s.xlsx").settlement.dropna().to_dict() == {5: -9, 7: -4}
 
 
 def test_moving_markers_can_be_kept(log, tmp_path):

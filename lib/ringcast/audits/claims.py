@@ -20,53 +20,52 @@ INCONSISTENT, NEEDS_DATA = "inconsistent", "needs the authors' data"
 COLUMNS = ["paper", "where", "claim", "published", "ours", "data", "verdict", "notebook", "rule"]
 MODELS = {"gcn": "GCN", "lstm": "LSTM+GRU+Attention", "xgboost": "XGBoost"}
 
-Row = tuple[str, ...]
-
 
 @dataclass(frozen=True)
 class Rule:
     """What must be true of our value for a claim to hold."""
 
     text: str
-    holds: Callable[[Any], Any]
+    holds: Callable[..., Any]
 
 
 def near(value: float, tolerance: float) -> Rule:
+    """Ours must lie within `tolerance` of `value`."""
     return Rule(f"within {tolerance:.2g} of {value:g}", lambda ours: abs(ours - value) <= tolerance)
 
 
 def above(bound: float) -> Rule:
+    """Ours must be at least `bound`."""
     return Rule(f"at least {bound:g}", lambda ours: ours >= bound)
 
 
 def below(bound: float) -> Rule:
+    """Ours must be at most `bound`."""
     return Rule(f"at most {bound:g}", lambda ours: ours <= bound)
 
 
 def equal(value: Any) -> Rule:
+    """Ours must equal `value`."""
     return Rule(f"equal to {_text(value)}", lambda ours: ours == value)
 
 
 def of_printed_numbers() -> pd.DataFrame:
     """Claims that the papers' own numbers settle."""
-    rows = []
-    for paper, where, claim, published, ours, rule in _printed():
-        verdict = REPRODUCED if rule.holds(ours) else INCONSISTENT
-        rows.append(
-            (paper, where, claim, published, ours, "printed numbers", verdict, "14", rule.text)
-        )
-    return _table(rows)
+    return _judged(_printed(), "printed numbers", INCONSISTENT, {"A": "14", "B": "14"})
 
 
 def of_the_methods(audits: Path = DATA / "audit") -> pd.DataFrame:
     """Claims about a method, which simulated data can settle. They rest on the audits' tables."""
+    return _judged(_methods(audits), "simulated", NOT_REPRODUCED, {"A": "12", "B": "13"})
+
+
+def _judged(
+    claims: Iterator[tuple], data: str, failure: str, notebooks: dict[str, str]
+) -> pd.DataFrame:
     rows = []
-    for paper, where, claim, published, ours, rule in _methods(audits):
-        verdict = REPRODUCED if rule.holds(ours) else NOT_REPRODUCED
-        notebook = {"A": "12", "B": "13"}[paper]
-        rows.append(
-            (paper, where, claim, published, ours, "simulated", verdict, notebook, rule.text)
-        )
+    for paper, *claim, ours, rule in claims:
+        verdict = REPRODUCED if rule.holds(ours) else failure
+        rows.append((paper, *claim, ours, data, verdict, notebooks[paper], rule.text))
     return _table(rows)
 
 
@@ -118,7 +117,10 @@ def _printed() -> Iterator[tuple]:
     claim = f"The baselines' R² are negative, at the test spread that the GCN implies, {spread:.2f}"
     yield "A", "Table 3", claim, "<0", best, below(0)
     repeats = int((three[["rmse", "mae"]] == four[["rmse", "mae"]]).sum(axis=None))
-    claim = "Table 4 averages other test blocks than Table 3's; count of its 6 errors that differ"
+    claim = (
+        "Table 4 averages other blocks than Table 3's; how many of its 6 errors differ,"
+        " where none is possible but improbable"
+    )
     yield "A", "Table 4", claim, "other blocks", 6 - repeats, above(1)
     nodes, inputs = sizes.loc["input"]
     yield (
@@ -174,7 +176,7 @@ def _printed() -> Iterator[tuple]:
     share = one.evidence / one.evidence.sum()
     claim = "The best plausibility follows from the evidences"
     yield "B", "Table 1", claim, one.plausibility[0], share[0], near(one.plausibility[0], 0.001)
-    claim = "So do the other nine; largest relative gap"
+    claim = "The other nine follow from theirs; largest relative gap"
     yield "B", "Table 1", claim, 0, (share / one.plausibility - 1).abs().max(), below(0.05)
     yield (
         "B",
@@ -213,35 +215,40 @@ def _methods(audits: Path) -> Iterator[tuple]:
     def table(name: str, *index: str) -> pd.DataFrame:
         return pd.read_csv(audits / f"audit_{name}.csv", index_col=list(index)).sort_index()
 
-    reach = table("A_leaks", "series", "case", "reading")["reach_published"][
-        "pure noise", "all open"
-    ]
-    for reading, share in reach.items():
-        claim = f"No leakage, on our reading ({reading}); share of noise series that reach its R²"
-        yield "A", "3.1, 3.2", claim, "no leakage", share, below(0.01)
-    gains = table("A_ablations", "model")["low_mm"]
+    for reading, moved in table("A_one_reading", "reading")["moved_mm"].items():
+        claim = (
+            f"No leakage, on our reading ({reading}); mm that a ring's features move with 1"
+            " mm on its reading"
+        )
+        yield "A", "3.1, 3.2", claim, "no leakage", moved, below(1e-9)
+    gains = table("A_ablations", "model")
     for where, part in (("3.1.2", "EMD"), ("3.1.4", "PCA"), ("3.2", "the graph")):
-        claim = f"With no leak, {part} helps; lower end of its gain in RMSE (mm)"
-        yield "A", where, claim, "helps", gains[f"without {part}"], above(0)
+        gain = gains.loc[f"without {part}"]
+        claim = f"Prediction gains from {part}; mm of RMSE gained with all leaks closed"
+        text = (
+            f"its interval, {gain.low_mm:.2f} to {gain.high_mm:.2f}, shows a gain; failing"
+            " that shows no loss either"
+        )
+        yield (
+            "A",
+            where,
+            claim,
+            "gains",
+            gain.change_mm,
+            Rule(text, lambda _, low=gain.low_mm: low > 0),
+        )
 
-    found = table("B_recovery", "noise_mm", "rows")["BNGR"][0, 120]
-    yield (
-        "B",
-        "2.1.2",
-        "BNGR finds strong causes; share of drives of 120 rows",
-        "finds",
-        found,
-        above(0.9),
-    )
-    sure = table("B_noise", "table")["above_0.9"]["12 inputs"]
-    claim = "BNGR filters out unrelated inputs; share of noise with a plausibility above 0.9"
-    yield "B", "1", claim, "filters out", sure, below(0.05)
+    found = table("B_recovery", "noise_mm", "rows").loc[0, 120]
+    claim = "BNGR finds the inputs that matter; share of drives of 120 rows with strong causes"
+    yield "B", "2.1.2", claim, "finds", found["BNGR"], above(0.9)
+    claim = "BNGR filters out unrelated inputs; share of those drives with no other input chosen"
+    yield "B", "1", claim, "filters out", found["BNGR names exactly them"], above(0.9)
     r2 = table("B_validation", "tables").loc["planted causes"]
     claim = "Irrelevant inputs spoil the prediction; median loss of test R²"
     yield "B", "3", claim, "spoil", r2["random split"] - r2["random split, all inputs"], above(0.05)
-    for kind, changes in table("B_laplace", "tables")["winner_changes"].items():
-        claim = f"Eq. 16 can stand for the integral ({kind}); share of tables whose winner changes"
-        yield "B", "Eq. 16", claim, "approximates", changes, below(0.1)
+    for kind, gap in table("B_laplace", "tables")["median_gap"].items():
+        claim = f"Eq. 16 approximates the evidence ({kind}); median gap in its logarithm"
+        yield "B", "Eq. 16", claim, "approximates", gap, below(0.5)
 
 
 def _wuhan() -> Iterator[tuple]:
@@ -292,6 +299,20 @@ def _wuhan() -> Iterator[tuple]:
                     cell(row, f"{score}_mm"),
                     near(10 * cm, 2.5 * cm),
                 )
+                if f"{score}_sd" in printed:
+                    sd, claim = (
+                        10 * printed[f"{score}_sd"][row],
+                        f"Its deviation over the blocks ({score.upper()}, {MODELS[model]})",
+                    )
+                    yield (
+                        where,
+                        claim,
+                        sd,
+                        "06",
+                        file,
+                        cell(row, f"{score}_mm_sd"),
+                        near(sd, sd / 2),
+                    )
             r2 = printed["r2"][row]
             rule = below(0) if r2 == "<0" else near(r2, 0.1)
             yield where, f"{name} R² of {MODELS[model]}", r2, "06", file, cell(row, "r2"), rule
@@ -305,6 +326,15 @@ def _wuhan() -> Iterator[tuple]:
         lambda t: int(t.epoch[t["validation loss"].idxmin()]),
         near(epoch, 50),
     )
+    for kind, loss in A["gcn_first_losses"].items():
+        yield (
+            "3.3",
+            f"The GCN's first {kind} loss",
+            loss,
+            *losses,
+            cell(0, f"{kind} loss"),
+            near(loss, loss / 2),
+        )
     loss = A["gcn_final_training_loss"]
     yield (
         "3.3",
@@ -404,10 +434,23 @@ def _hangzhou(drive: Drive) -> Iterator[tuple]:
         lambda t: t.plausibility[0],
         near(one.plausibility[0], 0.1),
     )
+    for scale in ("v1", "v2"):
+        printed = one[scale][0]
+        rule = Rule(
+            f"within a factor of 3 of {printed:g}", lambda ours, p=printed: p / 3 <= ours <= 3 * p
+        )
+        yield (
+            "Table 1",
+            f"The best model's {scale}",
+            printed,
+            *models,
+            lambda t, scale=scale: t[scale][0],
+            rule,
+        )
     evidence = log10(one.evidence[0])
     yield (
         "Table 1",
-        "Its evidence (log10)",
+        "Its evidence; log10, reading the settlement as mm",
         evidence,
         *models,
         lambda t: t.log_evidence[0] / np.log(10),
@@ -445,6 +488,15 @@ def _hangzhou(drive: Drive) -> Iterator[tuple]:
         lambda t: t.test_r2[:3].is_monotonic_decreasing,
         equal(True),
     )
+    claim = "The errors' deviation grows with the rank, and is largest with all inputs"
+    yield (
+        "3",
+        claim,
+        True,
+        *scores,
+        lambda t: t.test_error_sd_mm[:4].is_monotonic_increasing,
+        equal(True),
+    )
     order = B["sensitivity_order"]
     yield (
         "4.2",
@@ -458,7 +510,9 @@ def _hangzhou(drive: Drive) -> Iterator[tuple]:
 
 
 def _table(rows: list[tuple]) -> pd.DataFrame:
-    return pd.DataFrame([map(_text, row) for row in rows], columns=COLUMNS)
+    table = pd.DataFrame([map(_text, row) for row in rows], columns=COLUMNS)
+    parts = table["claim"].str.partition("; ")
+    return table.assign(claim=parts[0], measure=parts[2])
 
 
 def _text(value: Any) -> str:

@@ -43,21 +43,22 @@ def agreement(winners: Iterable[pd.Series]) -> dict[str, float]:
 
 
 def laplace_errors(drives: Iterable[Drive]) -> dict[str, float]:
-    """Eq. 16 against the integral, over every subset of each drive's inputs."""
-    gaps, changed = [], []
+    """Eq. 16 against the integral, over the subsets of each drive's inputs that have a peak."""
+    gaps, peakless = [], []
     for drive in drives:
         X, y = drive.inputs.to_numpy(), drive.settlement.to_numpy()
         subsets = list(product([False, True], repeat=X.shape[1]))[1:]
         fits = [bngr.BNGR().fit(X[:, subset], y) for subset in subsets]
         exact, laplace = np.array([(f.log_evidence_, f.log_evidence_laplace_) for f in fits]).T
         gaps += list(np.abs(laplace - exact))
-        changed.append(np.nan_to_num(laplace, nan=-np.inf).argmax() != exact.argmax())
+        peakless.append(np.isnan(laplace[exact.argmax()]))
+    defined = pd.Series(gaps).dropna()
     return {
         "subsets": len(gaps),
-        "undefined": float(np.isnan(gaps).mean()),
-        "median_gap": float(np.nanmedian(gaps)),
-        "gap_over_1": float(np.mean(np.array(gaps) > 1)),
-        "winner_changes": float(np.mean(changed)),
+        "no_peak": 1 - len(defined) / len(gaps),
+        "winner_has_no_peak": float(np.mean(peakless)),
+        "median_gap": defined.median(),
+        "gap_over_1": (defined > 1).mean(),
     }
 
 
@@ -93,12 +94,13 @@ def recovery(rows: int, noise_mm: float, seeds: Sequence[int], inputs: int = 8) 
         )[2]
         forest = RandomForestRegressor(100, random_state=seed).fit(X, y)
         importance = {
-            "BNGR": bngr.inclusion(bngr.search(X, y), X),
+            "BNGR": bngr.inclusion(models := bngr.search(X, y), X),
             "averaged BNGR": AveragedBNGR().fit(X, y).inclusion_,
             "lasso": pd.Series((path != 0).sum(axis=1), X.columns),  # the earlier in, the longer
             "random forest": pd.Series(forest.feature_importances_, X.columns),
         }
         found.append({m: set(v.nlargest(3).index) == set(PLANTED) for m, v in importance.items()})
+        found[-1]["BNGR names exactly them"] = models["features"][0] == PLANTED
     return {"rows": rows, "noise_mm": noise_mm, **pd.DataFrame(found).mean()}
 
 

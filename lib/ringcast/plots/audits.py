@@ -13,10 +13,18 @@ def one_reading(moved: Mapping[str, pd.Series], ring: int) -> Figure:
     """How far each titled column moves along the drive when the reading at `ring` is changed."""
     figure, axes = panels(1, len(moved), height=2.6, sharey=True)
     for ax, (title, change) in zip(axes, moved.items(), strict=True):
-        ax.bar(change.index, change, color=np.where(change.index <= ring, RED, "0.7"))
-        ax.axvline(ring + 0.5, color="black", linewidth=0.8, linestyle=":")
+        ax.bar(
+            change.loc[:ring].index,
+            change.loc[:ring],
+            color=RED,
+            label=f"up to ring {ring}: a leak",
+        )
+        ax.bar(
+            change.loc[ring + 1 :].index, change.loc[ring + 1 :], color="0.7", label="later rings"
+        )
         along(ax, change.index, "change (mm)" if ax is axes[0] else "")
-        ax.set_title(title)
+        ax.set(title=title, xticks=range(ring - 6, ring + 4, 3))
+    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
     return figure
 
 
@@ -35,9 +43,9 @@ def leak_cases(summary: pd.DataFrame, published_r2: float, floor: float = -4) ->
             ax.hlines(y, low, high, color=style[0], linewidth=1.2)
             ax.plot(median, y, style[1], color=style[0], label=f"GCN, {reading}")
             label = "last reading" if shift < 0 else ""
-            ax.plot(
-                rows["last_r2"].clip(lower=floor), y, "|", color="black", markersize=6, label=label
-            )
+            ax.plot(rows["last_r2"], y, "|", color="black", markersize=6, label=label)
+            below = y[rows["last_r2"] < floor]
+            ax.plot([floor] * len(below), below, "<", color="black", markersize=3)
         ax.axvline(published_r2, color=GREEN, linestyle="--", label=f"paper A: {published_r2}")
         ax.axvline(0, color="0.6", linewidth=0.8)
         ax.set(title=series.capitalize(), yticks=range(len(rows)), yticklabels=rows["case"])
@@ -86,7 +94,7 @@ def recovery(table: pd.DataFrame) -> Figure:
     figure, axes = panels(1, table["noise_mm"].nunique(), height=3.2, sharey=True)
     styles = (("o-", PINK), ("s--", "black"), ("^-", ORANGE), ("D-", GREEN))
     for ax, (noise, rows) in zip(axes, table.groupby("noise_mm"), strict=True):
-        for method, (line, colour) in zip(table.columns[2:], styles, strict=True):
+        for method, (line, colour) in zip(table.columns[2:6], styles, strict=True):
             ax.plot(rows["rows"], 100 * rows[method], line, color=colour, label=method)
         ax.set(
             title=f"Added noise: {noise:g} mm", xlabel="rows", xticks=rows["rows"], ylim=(-3, 103)

@@ -85,8 +85,14 @@ def marker_layout(site: dict[str, Any]) -> Figure:
         ax.text(3, side * axis + 1.2, name, size=8)
     ax.plot(*np.meshgrid(np.arange(0, 2.1 * array_step, step), [-axis, axis]), "o", color=BLUE)
     ax.plot(*np.meshgrid(np.arange(3) * array_step, across), "s", color=RED)
-    for offset in site["outer_offsets_m"]:
-        ax.text(2 * array_step + 1.2, axis + offset, f"{offset:g} m", va="center", size=6.5)
+    offsets = ", ".join(f"{offset:g}" for offset in site["outer_offsets_m"])
+    ax.text(
+        array_step + 1.5,
+        outer[-1],
+        f"outer squares: {offsets} m\nfrom the tunnel's axis",
+        size=8,
+        va="top",
+    )
     ax.set_title(
         f"A marker every {step:g} m (dots); {len(across)} across every {array_step:g} m (squares)"
     )

@@ -161,7 +161,7 @@ def ensemble(readings: pd.Series, target: pd.Series, band: pd.DataFrame, test: p
 
 def _observed(ax: Axes, readings: pd.Series, target: pd.Series) -> None:
     ax.plot(readings, "o", color="black", markerfacecolor="none", label="readings")
-    ax.plot(target, color="black", linewidth=2, label="smoothed (the target)")
+    ax.plot(target, "--", color="black", zorder=3, label="smoothed (the target)")
     along(ax, target.index)
 
 

@@ -37,6 +37,8 @@ def kind(cell: Any) -> str:
         return "text"
     if pd.isna(cell):
         return "empty"
+    if cell in (-999, -9999):
+        return "missing"
     return (
         "date"
         if isinstance(cell, date)

@@ -7,14 +7,17 @@ import pandas as pd
 
 from ringcast.errors import InputError
 from ringcast.reader import cells
-from ringcast.reader.headers import MM_PER_UNIT, plain, roles, unit_of, with_role
+from ringcast.reader.headers import CELLS, MM_PER_UNIT, plain, roles, unit_of, with_role
+from ringcast.reader.interpolation import decimal_places
 from ringcast.reader.layout import Table, some
 from ringcast.reader.options import Options, matching
 
+LOGGER_GAPS = (999, 999.9, 999.99, 9999, 9999.9, 9999.99, 99999, 999999)
+UNIT_RATIOS = np.outer([1, -1], [1e-3, 1e-2, 1 / 25.4, 0.1, 1, 10, 100, 1e3]).ravel()
 MOST_CLASSES = 20
 NEVER_INPUTS = {
     "settlement": "another settlement column",
-    "survey": "another settlement column",
+    "survey": "another column of the survey",
     "counter": "a row counter",
     "date": "a timestamp",
     "ring": "another position",
@@ -65,12 +68,12 @@ def readings(table: Table, name: str) -> pd.Series:
         )
     values = cells.numbers(column, table.decimal)
     unread = column[values.isna()]
-    if len(wrong := unread[~cells.blank(unread) & ~unread.isin([-999, -9999])]):
+    if len(wrong := unread[~cells.blank(unread)]):
         raise InputError(
             f"Row {wrong.index[0]}, column {name!r}: {wrong.iloc[0]!r} is not a number."
             " Correct it or empty it."
         )
-    return values
+    return values.mask(values.abs().isin(LOGGER_GAPS))
 
 
 def unit(table: Table, name: str, options: Options) -> str | None:
@@ -115,7 +118,7 @@ def _as_input(
     held = "number" if column.dtype.kind in "iuf" else cells.usual_kind(column)
     if held in ("date", "clock", "chainage"):
         return "another position" if held == "chainage" else "a timestamp"
-    if held == "text":
+    if held == "text" and cells.usual_kind(column := _without_unit(column)) == "text":
         return _classes(column)
     values = cells.numbers(column, table.decimal)
     if values.isna().all():
@@ -130,6 +133,15 @@ def _as_input(
             f"Column {name!r} has no number in rows {some(wrong)}; they count as missing."
         )
     return {name: values}
+
+
+def _without_unit(column: pd.Series) -> pd.Series:
+    """Cells such as `1.92 bar` as numbers, if they all have the one unit."""
+    parts = column.dropna().astype(str).str.extract(r"^\s*([-+−]?[\d.,]+) ?(\D.*?)\s*$")
+    units = parts[1].dropna().unique()
+    if len(units) != 1 or not CELLS["unit"].fullmatch(plain(units[0])):
+        return column
+    return parts[0].reindex(column.index).fillna(column).rename(column.name)
 
 
 def _classes(column: pd.Series) -> dict[str, pd.Series] | str:
@@ -160,18 +172,16 @@ def _counts_rows(values: np.ndarray, place: pd.Series) -> bool:
 
 
 def _repeats(values: pd.Series, settlement: pd.Series, place: pd.Series) -> bool:
-    """Whether a column is the settlement or its change, in any unit, sign or datum."""
-    read = np.flatnonzero(settlement.notna())[:500]
+    """Whether a column is the settlement or its change, in any unit, sign, datum or rounding."""
+    read = np.flatnonzero(settlement.notna() & values.notna())[:500]
     read = read[place.to_numpy()[read].argsort(kind="stable")]
     x, change = values.to_numpy()[read], np.diff(settlement.to_numpy()[read])
+    if len(change) < 5 or np.ptp(change) <= 1e-6 * np.abs(change).max():
+        return False
+    step = 10.0 ** -decimal_places(x).max()
     for own in (np.diff(x), x[1:]):
-        both = ~np.isnan(own)
-        if both.sum() >= 5 and np.ptp(change[both]) > 1e-6 * np.abs(change[both]).max():
-            size = np.abs(own[both]).max() / np.abs(change[both]).max()
-            scale = 10.0 ** np.round(np.log10(size or 1))
-            if any(
-                np.allclose(own[both], s * change[both], 0, 1e-3 * size * np.abs(change).max())
-                for s in (scale, -scale)
-            ):
-                return True
+        scale = UNIT_RATIOS[np.abs(UNIT_RATIOS - own @ change / (change @ change)).argmin()]
+        slack = 1.001 * step + 1e-3 * abs(scale) * np.abs(change).max()
+        if slack < abs(scale) * change.std() and np.abs(own - scale * change).max() <= slack:
+            return True
     return False

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
@@ -33,6 +33,7 @@ class Sheet:
     head: list[list[Any]]
     body: Callable[[int, str], pd.DataFrame]
     ragged: bool = False  # whether a stray separator can push cells into the wrong column
+    merged: Sequence[tuple[tuple[int, int], tuple[int, int]]] = ()  # first and last row, column
 
 
 def sheets(path: Path, wanted: str | None = None) -> Iterator[Sheet]:
@@ -51,7 +52,12 @@ def sheets(path: Path, wanted: str | None = None) -> Iterator[Sheet]:
 
 def _text(data: bytes) -> Sheet:
     _limit(data.count(b"\n"), MOST_ROWS, "rows")
-    match = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=10).best()
+    matches = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=10)
+    # Other bytes are seldom valid UTF-8 by chance, while a few symbols can mislead the ranking.
+    utf_8 = [
+        each for each in matches if "utf_8" in each.could_be_from_charset and b"\0" not in data
+    ]
+    match = next(iter(utf_8), matches.best())
     text = "\0" if match is None else str(match).removeprefix("\ufeff").rstrip("\x1a")
     if "\0" in text or re.search(r"[\x01-\x08\x0e-\x1b]", text[:10_000]):
         raise InputError(
@@ -124,11 +130,14 @@ def _workbook(data: bytes, wanted: str | None) -> Iterator[Sheet]:
             if (chosen := (numbered | {s.name: s.name for s in grids}).get(wanted)) is None:
                 raise InputError(f"It has no sheet {wanted!r}, only {names}.")
             names = [chosen]
+        is_ods = b"opendocument" in data[:200]  # calamine gives no merged cells for these
         for name in names:
-            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+            sheet = book.get_sheet_by_name(name, load_merged_cells=not is_ods)
             _check_shape(*(1 + index for index in sheet.end or (0, 0)))
             head = sheet.to_python(skip_empty_area=False, nrows=HEAD_ROWS)
-            yield Sheet(name, head, partial(_sheet_body, sheet))
+            yield Sheet(
+                name, head, partial(_sheet_body, sheet), merged=sheet.merged_cell_ranges or ()
+            )
     except (CalamineError, zipfile.BadZipFile, zipfile.zlib.error, EOFError) as error:  # type: ignore[attr-defined]
         raise InputError(f"The workbook is damaged, truncated or locked ({error}).") from None
 

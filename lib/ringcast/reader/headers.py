@@ -33,7 +33,7 @@ def plain(text: object) -> str:
 def words(header: str) -> str:
     """A header in lower case, without brackets, a trailing unit or punctuation."""
     text = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", _BRACKETS.sub(" ", plain(header))).lower()
-    return re.sub(r"[ /,]*(?<![a-z])(mm|cm|m)$", "", re.sub(r"[\s._:-]+", " ", text).strip())
+    return re.sub(r"[ /,]*(?<![a-z])(mm|cm|m)$|/环$", "", re.sub(r"[\s._:-]+", " ", text).strip())
 
 
 @cache
@@ -41,12 +41,14 @@ def roles(header: str) -> frozenset[str]:
     """The roles that `data/vocabulary.toml` gives a header.
 
     >>> sorted(roles("Settlement (mm/d)")), sorted(roles("[0]管片号码"))
-    (['derived', 'settlement'], ['ring'])
+    (['derived', 'rate', 'settlement'], ['ring'])
     """
     found = {role for role, pattern in _ROLES.items() if pattern.search(words(header))}
     remarks = [words(inside) for inside in _BRACKETS.findall(plain(header))]
     if re.search("/|per", unit_of(header) or "") or any(map(_ROLES["derived"].search, remarks)):
         found.add("derived")
+    if re.search("/|per", unit_of(header) or ""):
+        found.add("rate")
     if "settlement" not in found or found & {"marker", "date", "ring"}:
         found -= {"settlement", "derived", "cutter_head"}
     return frozenset(found)

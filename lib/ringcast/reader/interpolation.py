@@ -10,18 +10,20 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-Floats = NDArray[np.float64]
+from ringcast.model import Floats
+
 Rows = NDArray[np.intp]
 Grid = NDArray[np.bool_]
 
 CHANCE = 1e-3  # real readings may look like a drawn line in at most this share of files
+SHARP = 6  # tolerances by which a corner must stand out
 FEWEST_IN_LINE = 4  # shorter lines happen, however fine the rounding
 
 
 def find_readings(
     position: ArrayLike, settlement: ArrayLike, lone_lines: bool = True
 ) -> NDArray[np.bool_]:
-    """Mark the rows whose settlement was read, not interpolated, carried forward or missing.
+    """Mark the rows whose settlement was read, not interpolated, carried forward or zeroed.
 
     `position` is numeric and increasing. The settlement may be in any unit, but must be as the
     file wrote it, because its rounding sets how straight a drawn line can be. Without
@@ -34,6 +36,7 @@ def find_readings(
     """
     values = np.asarray(settlement, dtype=float)
     present = ~np.isnan(values)
+    present[present] = ~_is_zero_for_no_reading(values[present])
     if present.sum() >= FEWEST_IN_LINE + 2:
         present[present] = _readings(
             np.asarray(position, dtype=float)[present], values[present], lone_lines
@@ -42,7 +45,7 @@ def find_readings(
 
 
 def _readings(x: Floats, y: Floats, lone_lines: bool) -> NDArray[np.bool_]:
-    places = _decimal_places(y)
+    places = decimal_places(y)
     # Programs often print six significant digits, whatever the number of decimals.
     tolerance = 1.001 * max(10.0 ** -places.max(), 1e-5 * np.abs(y).max())
     changed = np.r_[True, np.diff(y) != 0]
@@ -50,9 +53,12 @@ def _readings(x: Floats, y: Floats, lone_lines: bool) -> NDArray[np.bool_]:
         return changed
 
     bend = _bends(x, y)
-    grid = _survey_grid(x, bend > 0.99 * tolerance)
+    steps = np.round((x - x[0]) / np.median(np.diff(x))).astype(int)
+    grid = _grid_of_bends(steps, bend > 0.99 * tolerance)
+    if lone_lines and not grid.any() and np.mean(bend > tolerance) < 0.2:
+        grid = _grid_that_fits(steps, y, tolerance)
     corners = _corners(x, y, bend > tolerance, tolerance, grid)
-    read = ~_drawn_stretches(y, corners, bend, tolerance)
+    read = ~_drawn_stretches(x, y, corners, tolerance)
     if grid.any() or read.mean() < 0.6:
         # Filling is this file's habit, so its short and flat lines were drawn too.
         read[:] = False
@@ -67,9 +73,25 @@ def _readings(x: Floats, y: Floats, lone_lines: bool) -> NDArray[np.bool_]:
     return read | (not lone_lines)
 
 
-def _decimal_places(y: Floats) -> Rows:
+def decimal_places(y: Floats) -> Rows:
+    """How many decimals each value needs, up to 9."""
     exact = [np.isclose(y, y.round(places), rtol=1e-12, atol=0) for places in range(9)]
     return np.argmax([*exact, np.ones(len(y), dtype=bool)], axis=0)
+
+
+def _is_zero_for_no_reading(y: Floats) -> Grid:
+    """Exact zeros that the series jumps to and from, with no readings near them."""
+    zero, others = (y == 0) & (np.cumsum(y != 0) > 0), np.abs(y[y != 0])
+    if not zero.any() or len(others) < 3:
+        return np.zeros(len(y), dtype=bool)
+    jumps = np.abs(y[:-1][zero[1:] & ~zero[:-1]])
+    near = np.sum(others < np.median(others) / 4)
+    apart = (
+        near == 0 and others.min() > np.ptp(others) if zero.sum() == 1 else zero.sum() > 3 * near
+    )
+    sudden = np.median(jumps) > max(np.median(others) / 2, 5 * 10.0 ** -decimal_places(y).max())
+    leading = (y == 0) & (zero.sum() >= len(others))  # if zeros part the readings, so do the first
+    return (zero | leading) & apart & sudden
 
 
 def _is_carried_forward(y: Floats, changed: Grid, tolerance: float) -> bool:
@@ -86,16 +108,36 @@ def _bends(x: Floats, y: Floats) -> Floats:
     return np.r_[0, np.minimum(*off), 0]
 
 
-def _survey_grid(x: Floats, bent: Grid) -> Grid:
+def _grid_of_bends(steps: Rows, bent: Grid) -> Grid:
     """The rows at every k-th position, if the bends keep to them too well for chance."""
-    steps = np.round((x - x[0]) / np.median(np.diff(x))).astype(int)
     count = bent.sum()
     for spacing in range(20, 1, -1) if count else ():
         phases = np.bincount(steps[bent] % spacing)
         on_grid = phases.max()
         if on_grid >= 0.85 * count and float(spacing) ** (1 + count - 2 * on_grid) < CHANCE / 20:
             return steps % spacing == phases.argmax()
-    return np.zeros(len(x), dtype=bool)
+    return np.zeros(len(steps), dtype=bool)
+
+
+def _grid_that_fits(steps: Rows, y: Floats, tolerance: float) -> Grid:
+    """The rows at every k-th position, if lines between them fit and lines between others do not.
+
+    This finds corners too slight to see one by one. A smooth curve would fit either way.
+    """
+
+    def off(spacing: int, phase: int) -> Floats:
+        on = np.flatnonzero(steps % spacing == phase % spacing)
+        if len(on) < 5:
+            return np.full(1, np.inf)
+        misses = np.abs(y - np.interp(steps, steps[on], y[on]))
+        return np.maximum.reduceat(misses[: on[-1]], on[:-1])  # the worst of each line
+
+    for spacing in range(20, 3, -1):
+        phase = min(range(spacing), key=lambda each: (off(spacing, each) ** 2).mean())
+        shifted = off(spacing, phase + spacing // 2)
+        if off(spacing, phase).max() <= tolerance and np.sum(shifted > 1.6 * tolerance) >= 3:
+            return steps % spacing == phase
+    return np.zeros(len(steps), dtype=bool)
 
 
 def _corners(x: Floats, y: Floats, bent: Grid, tolerance: float, grid: Grid) -> Rows:
@@ -106,29 +148,59 @@ def _corners(x: Floats, y: Floats, bent: Grid, tolerance: float, grid: Grid) -> 
         first, last = lines.pop()
         if last - first < 2:
             continue
-        rows = np.arange(first, last + 1)
-        offs = [
-            np.abs(y[rows] - np.interp(t, t[[0, -1]], y[[first, last]])) for t in (x[rows], rows)
-        ]
-        off = min(offs, key=np.max)
-        if off.max() > tolerance:
-            corner = rows[1 + np.argmax((off + tolerance * grid[rows])[1:-1])]
+        if (off := _off_line(x, y, first, last)).max() > tolerance:
+            corner = first + 1 + np.argmax((off + tolerance * grid[first : last + 1])[1:-1])
             corners.add(corner)
             lines += [(first, corner), (corner, last)]
-    return np.array(sorted(corners))
+    return _settled(x, y, sorted(corners), tolerance, grid)
 
 
-def _drawn_stretches(y: Floats, corners: Rows, bend: Floats, tolerance: float) -> Grid:
-    """The rows inside chains of sloping lines that are too straight for their sharp corners."""
-    drawn = np.zeros(len(y), dtype=bool)
+def _settled(x: Floats, y: Floats, corners: list[int], tolerance: float, grid: Grid) -> Rows:
+    """Drop the corners that the lines do not need, and move the rest to where they fit best."""
+    kept = corners[:1]
+    for corner, last in pairwise(corners[1:]):
+        if last - (first := kept[-1]) == 2:
+            kept.append(corner)
+        elif _off_line(x, y, first, last).max() > tolerance:
+
+            def misfit(row: int, first: int = first, last: int = last) -> float:
+                off = np.r_[_off_line(x, y, first, row), _off_line(x, y, row, last)]
+                return float(off @ off - 4 * grid[row] * tolerance**2)
+
+            kept.append(
+                min(
+                    range(max(first + 1, corner - 3), min(last, corner + 4)),
+                    key=lambda row: (misfit(row), row != corner),
+                )
+            )
+    return np.array(kept + corners[-1:])
+
+
+def _off_line(x: Floats, y: Floats, first: int, last: int) -> Floats:
+    """How far rows lie off the line from `first` to `last`, drawn by position or by row."""
+    rows = np.arange(first, last + 1)
+    offs = (np.abs(y[rows] - np.interp(t, t[[0, -1]], y[[first, last]])) for t in (x[rows], rows))
+    return min(offs, key=np.max)
+
+
+def _drawn_stretches(x: Floats, y: Floats, corners: Rows, tolerance: float) -> Grid:
+    """The rows inside chains of sloping lines that are too straight for their sharp corners.
+
+    A smooth curve also falls into lines, but its corners stand out by only about 4 tolerances.
+    """
+    drawn, sharpness = np.zeros(len(y), dtype=bool), np.full(len(y), np.nan)
+    if len(corners) > 2:
+        share = (x[corners[1:-1]] - x[corners[:-2]]) / (x[corners[2:]] - x[corners[:-2]])
+        chord = y[corners[:-2]] + share * (y[corners[2:]] - y[corners[:-2]])
+        sharpness[corners[1:-1]] = np.abs(y[corners[1:-1]] - chord) / tolerance
     for chain in np.split(corners, np.flatnonzero(np.diff(corners) == 1) + 1):
         sloping = np.abs(np.diff(y[chain])) > 3 * tolerance
         in_line = (np.diff(chain) - 1)[sloping].sum()
-        sharpness = bend[chain[(chain > 0) & (chain < len(y) - 1)]] / tolerance
-        if in_line < FEWEST_IN_LINE or len(sharpness) < 2:
+        sharp = sharpness[chain][~np.isnan(sharpness[chain])]
+        if in_line < FEWEST_IN_LINE or len(sharp) < (1 if sloping.all() and len(chain) > 2 else 2):
             continue
-        typical = np.quantile(sharpness, 0.5, method="lower")
-        if typical > 2 and len(y) * (2 / typical) ** in_line < CHANCE:
+        typical = np.quantile(sharp, 0.5, method="lower")
+        if typical > SHARP and len(y) * (SHARP / 2 / typical) ** in_line < CHANCE:
             drawn[chain[0] : chain[-1]] = True
     drawn[corners] = False
     return drawn

@@ -36,6 +36,7 @@ class Table:
     decimal: str | None
     unit: str | None
     notes: list[str]
+    is_survey: bool = False  # whether it was given as one
 
 
 def load(path: Path, sheet: str | None, decimal: str | None, settlement: bool = True) -> Table:
@@ -66,8 +67,17 @@ def _table(sheet: Sheet, header: Header, decimal: str | None, notes: list[str]) 
     counts = Counter(names)
     names = [f"{name} [{k + 1}]" if counts[name] > 1 else name for k, name in enumerate(names)]
     body = body.set_axis(names, axis=1).drop(columns=[names[k] for k in unnamed])
+    for (top, column), (bottom, _) in sheet.merged:
+        name = names[column] if top >= header.skip and column < len(names) else ""
+        if name in body and top + 1 in body.index and with_role([name], "marker", *POSITIONS):
+            body.loc[top + 1 : bottom + 1, name] = body.loc[top + 1, name]
 
     labels = _label_rows(body)
+    for row in labels[labels < body.index.drop(labels).max()] if len(labels) < len(body) else ():
+        if any(CELLS["drive"].search(plain(cell)) for cell in body.loc[row].dropna()):
+            raise InputError(
+                f"Row {row} starts another drive. Save each of the two drives by itself."
+            )
     if len(labels):
         notes.append(f"Rows that hold totals, notes or a header were set aside: {some(labels)}.")
     return Table(body.drop(index=labels), decimal, header.unit, notes)
@@ -131,17 +141,28 @@ def _header(head: list[Row]) -> Header | None:
         return Header([""] * width, min(row for row in data if row > widest))  # only a title
     start = min(row for row in data if row > widest)
 
-    names, own = text[widest], [widest]
+    names = text[widest]
     if widest - 1 in named and _is_group_row(text[widest - 1], names):
-        names, own = _joined(text[widest - 1], names), [widest - 1, widest]
+        names = _joined(text[widest - 1], names)
     for k in (k for k in text if widest < k < start):
         if _is_units(text[k]):
             names = [_with_unit(name, unit) for name, unit in zip(names, text[k], strict=True)]
         elif any(text[k][1:]):
             names = _joined(names, text[k])
-    titles = " ".join(" ".join(text[k]) for k in text if k < own[0])
-    stated = re.search(r"(?:\bunits?|单位|settlements? in)\W*(\w+)", titles, re.I)
-    return Header(names, start, stated and unit_of(stated[1]))
+    above = [cell for k in text if k != widest or k + 1 in text for cell in text[k]]
+    return Header(names, start, _stated_unit(above))
+
+
+def _stated_unit(texts: list[str]) -> str | None:
+    """The one unit that titles and group headers give for the settlement."""
+    totals = [
+        text
+        for text in with_role(texts, "settlement")
+        if not roles(text) & {"derived", "cutter_head"}
+    ]
+    stated = re.findall(r"(?:\bunits?|单位)\W*(\w+)", " ".join(texts), re.I)
+    units = {unit_of(text.rstrip(".")) for text in totals + stated} - {None}
+    return units.pop() if len(units) == 1 else None
 
 
 def _data_rows(kinds: list[list[str]], filled: list[int]) -> set[int]:
@@ -199,7 +220,11 @@ def _joined(upper: list[str], lower: list[str]) -> list[str]:
             names.append(_with_unit(own, name))
         else:
             telling = roles(group) - {"soil", "marker", *POSITIONS} or (own and roles(own))
-            needed = counts[name] > 1 or (telling and not roles(name) - {"survey", "soil"})
+            needed = (
+                counts[name] > 1
+                or cells.kind(group) == "date"
+                or (telling and not roles(name) - {"survey", "soil"})
+            )
             names.append(
                 f"{group} {name}".strip() if needed and cells.kind(name) != "date" else name
             )

@@ -47,6 +47,9 @@ def matching(asked: Sequence[str] | str | None, headers: Iterable[str]) -> list[
     known, found = list(headers), []
     for name in [asked] if isinstance(asked, str) else asked or ():
         alike = [name] if name in known else [h for h in known if words(h) == words(name) != ""]
+        alike = alike or [
+            h for h in known if words(h).endswith(f" {words(name)}") and "," not in name
+        ]
         if not alike and "," in name:
             found += matching([part.strip() for part in name.split(",") if part.strip()], known)
         elif len(alike) != 1:

@@ -1,5 +1,7 @@
 """Where along the drive, or when, each row is."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -52,10 +54,18 @@ def parse(table: Table, kind: str, name: str | None, options: Options) -> pd.Ser
         values = cells.dates(column, options.dates)
     else:
         values = (cells.chainages if kind == "chainage" else cells.rings)(column, table.decimal)
+    if (
+        kind == "chainage"
+        and "km" in re.findall("[a-z]+", name.lower())
+        and cells.usual_kind(column) == "number"
+    ):
+        values = (1000 * values).round(6)
     unread = column[values.isna()]
     if len(wrong := unread[~cells.blank(unread)]):
         raise InputError(
-            f"Row {wrong.index[0]}, column {name!r}: {wrong.iloc[0]!r} is not a {kind}."
+            f"Row {wrong.index[0]}, column {name!r}: {wrong.iloc[0]!r} is not a {kind}"
+            + " with a year" * (kind == "date")
+            + "."
         )
     return values.rename(kind)
 
@@ -86,7 +96,8 @@ def check(place: pd.Series, readings: pd.Series, notes: list[str]) -> pd.Series:
                 distinct.index[end],
                 abs(distinct.iloc[end] - distinct.iloc[inner]) > 2 * span,
             )
-            if far and row not in place.index[[0, -1]]:
+            # A first reading may well come long before the rest.
+            if far and (end or row not in place.index[[0, -1]]):
                 raise InputError(
                     f"Row {row}: {place.name} {show(place[row])} lies far from all the"
                     " others. Is it mistyped?"

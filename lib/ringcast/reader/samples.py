@@ -42,7 +42,7 @@ def one_row_each(inputs: pd.DataFrame, place: pd.Series, notes: list[str]) -> pd
     signals = with_role(inputs, "advance")[:1] + with_role(inputs, "rotation")[:1]
     signals = signals or with_role(inputs, "thrust")[:1] + with_role(inputs, "torque")[:1]
     sizes = inputs[signals].abs()  # a cutter head turns both ways
-    usual = sizes.where(sizes > 0).median()
+    usual = sizes.where(sizes >= sizes.clip(upper=sizes.quantile(0.99), axis=1).mean()).median()
     working = ~(sizes <= STANDSTILL * usual).any(axis=1)
     standstill = f", leaving out {(~working).sum():,} at standstill by {signals}" if signals else ""
     untold = "" if signals else " No speed, thrust or torque column shows standstill."

@@ -1,33 +1,42 @@
 """Survey tables: one row per marker, one per marker and date, or markers by dates."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
 from ringcast.errors import InputError
 from ringcast.reader import cells, columns, positions
-from ringcast.reader.headers import with_role
-from ringcast.reader.layout import Table, some
+from ringcast.reader.headers import roles, with_role
+from ringcast.reader.layout import Table
 from ringcast.reader.options import Options
 from ringcast.reader.samples import one_reading_each
 
 MOVING_MM_PER_DAY = 0.1
 NOISE_MM = 1.0  # a smaller change over the last readings can be the level's own
+DAILY_NOISE_MM = 0.5  # likewise for the rate that a single survey reports
 UNREACHED_MM = 2.0
 
 
 def date_columns(table: Table) -> list[str]:
     """The headers that are dates, if the table is laid out as markers by dates."""
-    dated = [name for name in table.cells if cells.kind(name) == "date"]
-    return dated if len(dated) > 1 else []
+    dated = {
+        name: re.sub(r"^\S+( \d\S*)?", "", name)
+        for name in table.cells
+        if cells.kind(name) == "date"
+    }
+    # A date may head a pair of columns, such as this time's change and the total.
+    totals = [name for name, rest in dated.items() if "derived" not in roles(f"settlement {rest}")]
+    return totals if len(totals) > 1 else []
 
 
 def is_survey(table: Table, place: pd.Series, target: str | None) -> bool:
-    """Whether a table follows markers over time, rather than logging a drive."""
+    """Whether a table follows markers, rather than logging a drive."""
     if place.name in ("date", "row") or target is None:
         return bool(date_columns(table)) and place.name != "row"
     if place.is_unique:
-        return False
-    if with_role(table.cells, "marker"):
+        return table.is_survey and bool(_rate_columns(table))
+    if table.is_survey or with_role(table.cells, "marker"):
         return True
     known = with_role(table.cells, *columns.NEVER_INPUTS)
     dated = "date" in positions.candidates(table)
@@ -45,31 +54,48 @@ def final_readings(
     for (position, name), rows in visits.groupby(["position", "marker"]):
         series = one_reading_each(rows["reading"].rename(target or name), rows["date"])
         label = f"{name} at " * bool(name) + f"{place.name} {positions.show(position)}"
-        markers.append((position, label, series.iloc[-1], _is_moving(series * mm_per_unit)))
-    found = pd.DataFrame(markers, columns=["position", "label", "reading", "moving"])
-
-    if len(visits.drop_duplicates()) > len(found) and not options.keep_moving:
-        # Past the last marker that has moved, one that lies still is waiting for the shield.
-        ahead = slice(None, None, 1 if options.decreasing else -1)
-        quiet = found["reading"].abs() * mm_per_unit < UNREACHED_MM
-        waiting = quiet[ahead].cummin()[ahead]
-        front = found["moving"][~waiting][ahead]
-        found["moving"] |= waiting & bool(len(front) and front.iloc[0])
-        unfinished = found.groupby("position")["moving"].transform("any")
-        if len(left := found["label"][found["moving"]]):
-            table.notes.append(
-                "Markers that are still moving or not yet reached were left out:"
-                f" {some(left, len(left))}."
-            )
-        found["reading"] = found["reading"].mask(unfinished)
-    if not found["position"].is_unique:
-        table.notes.append(
-            "Where several markers share a position, the one that moved most is used."
+        moving = _is_moving(series * mm_per_unit)
+        markers.append((position, label, series.iloc[-1], series.index[-1], moving, rows.index[0]))
+    found = pd.DataFrame(markers, columns=["position", "label", "reading", "date", "moving", "row"])
+    if len(visits.drop_duplicates()) == len(found):  # one reading each, so only a rate can tell
+        rates = [cells.numbers(table.cells[name], table.decimal) for name in _rate_columns(table)]
+        found["moving"] = (
+            bool(rates) and rates[0][found["row"]].abs().to_numpy() * mm_per_unit > DAILY_NOISE_MM
         )
-    largest = found.sort_values("reading", key=np.abs, na_position="first").drop_duplicates(
-        "position", keep="last"
-    )
-    return largest.set_index("position")["reading"].sort_index().rename_axis(place.name)
+    else:
+        found["moving"] |= _is_unreached(found, mm_per_unit, options.decreasing)
+
+    if found["moving"].any() and not options.keep_moving:
+        left = ", ".join(found["label"][found["moving"]])
+        table.notes.append(
+            f"Markers that are still moving or not yet reached were left out: {left}."
+        )
+        found["reading"] = found["reading"].mask(
+            found.groupby("position")["moving"].transform("any")
+        )
+    if not found["position"].is_unique:
+        table.notes.append("Where markers share a position, the one that moved most is used.")
+    return largest(found.set_index("position")["reading"]).rename_axis(place.name)
+
+
+def largest(readings: pd.Series) -> pd.Series:
+    """At each position, the reading that lies farthest from zero."""
+    return readings.sort_values(key=np.abs, kind="stable").groupby(level=0).last()
+
+
+def _rate_columns(table: Table) -> list[str]:
+    return with_role(with_role(table.cells, "settlement", "survey"), "rate")
+
+
+def _is_unreached(markers: pd.DataFrame, mm_per_unit: float, decreasing: bool) -> pd.Series:
+    """Markers that have not gone down, and were lost early or lie ahead of a moving one."""
+    down = np.sign(markers["reading"].sum()) * markers["reading"] * mm_per_unit
+    quiet = down < UNREACHED_MM
+    lost = quiet & (markers["date"] < markers["date"].median()) & (quiet.mean() < 0.5)
+    from_the_front = slice(None, None, 1 if decreasing else -1)
+    waiting = quiet[from_the_front].cummin()
+    front = markers["moving"][from_the_front][~waiting]
+    return lost | (waiting & bool(front.iloc[:1].any()))
 
 
 def _visits(table: Table, place: pd.Series, target: str | None, options: Options) -> pd.DataFrame:
@@ -79,10 +105,14 @@ def _visits(table: Table, place: pd.Series, target: str | None, options: Options
     where = pd.DataFrame({"position": place, "marker": marker}, place.index)
     if target is None:
         headers = date_columns(table)
-        dates = cells.dates(pd.Series(headers, name="header"), options.dates)
+        dates = cells.dates(
+            pd.Series(headers, name="header").str.replace(r"(?i) (?![ap]m$)\D+$", "", regex=True),
+            options.dates,
+        )
         if dates.isna().any():
             raise InputError(
-                f"Column {headers[dates.isna().argmax()]!r} is not a date, or repeats another."
+                f"Column {headers[dates.isna().argmax()]!r} is not a date, or repeats"
+                " another. Correct it."
             )
         pairs = zip(headers, dates, strict=True)
         return pd.concat(
@@ -95,6 +125,7 @@ def _visits(table: Table, place: pd.Series, target: str | None, options: Options
             one_reading_each(readings, place)
         return where.assign(date=pd.Timestamp(0), reading=readings)
     dates = positions.parse(table, "date", dated[0], options)[place.index]
+    dates = dates.ffill() if dates.count() < len(dates) / 2 else dates  # written once for a block
     if (undated := dates.isna() & readings.notna()).any():
         raise InputError(f"Row {undated.idxmax()} has a reading but no date.")
     return where.assign(date=dates, reading=readings)
