@@ -16,7 +16,7 @@ from ringcast.noise import noise_drive
 from ringcast.recurrent import Recurrent
 from ringcast.refitting import paper_a
 from ringcast.simulator import simulate_rings
-from ringcast.training import Recipe
+from ringcast.stacking import Recipe
 
 MODELS = [*FORECASTERS, "ensemble"]
 # The real models with smaller searches, which still choose settings and an epoch.

@@ -4,7 +4,7 @@ import torch
 from torch_geometric.nn import GCNConv
 
 from ringcast.gcn import GCN, GraphNetwork, chain
-from ringcast.training import Recipe
+from ringcast.stacking import Recipe
 
 
 def network(nodes, two_way=True):

@@ -32,7 +32,7 @@ def cluster():
 
 
 def test_threads_and_processes_give_the_results_of_one(alone, monkeypatch):
-    monkeypatch.setattr(parallel, "START_SECONDS", {True: 0, False: 0})
+    monkeypatch.setattr(parallel, "PROCESS_SECONDS", 1e-12)
     with workers(jobs=2):
         assert os.getpid() not in parallel.spread(os.getpid, [()] * 4, "")[1:]
         for one, two in zip(alone, results(), strict=True):

@@ -3,7 +3,7 @@ import pytest
 import torch
 
 from ringcast.recurrent import Recurrent, RecurrentNetwork
-from ringcast.training import Recipe
+from ringcast.stacking import Recipe
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,8 @@ import torch
 
 from ringcast.gcn import GraphNetwork, chain
 from ringcast.recurrent import RecurrentNetwork, windows
-from ringcast.training import Job, Recipe, train
+from ringcast.stacking import Recipe
+from ringcast.training import Job, train
 
 
 def plain_loop(build, job, recipe):

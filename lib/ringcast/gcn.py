@@ -10,7 +10,8 @@ from torch import Tensor, nn
 from torch_geometric.nn import DenseGCNConv
 
 from ringcast.model import Problem
-from ringcast.training import Job, Recipe, Trained, train
+from ringcast.stacking import Linear, Recipe
+from ringcast.training import Job, Trained, train
 
 WIDTHS = (64, 32, 16)
 
@@ -31,14 +32,19 @@ class GraphNetwork(nn.Module):
         super().__init__()
         self.adjacency = adjacency
         self.layers = nn.ModuleList(DenseGCNConv(*sizes) for sizes in pairwise((inputs, *WIDTHS)))
-        self.linear = nn.Linear(WIDTHS[-1], 1)
+        self.linear = Linear(WIDTHS[-1], 1)
+        for layer in self.layers:
+            # The same weights, in a layer that can also hold a stack of them.
+            stackable = Linear(1, 1, bias=False)
+            stackable.weight, layer.lin = layer.get_parameter("lin.weight"), stackable
 
     def forward(self, x: Tensor) -> Tensor:
         """From rings by features to one value per ring."""
-        adjacency = self.adjacency[: len(x), : len(x)]
+        shape = x.shape[:-1]
+        adjacency = self.adjacency[: shape[-1], : shape[-1]]
         for layer in self.layers:
-            x = layer(x, adjacency, add_loop=False)[0].relu()
-        return self.linear(x)[:, 0]
+            x = layer(x, adjacency, add_loop=False).relu_()
+        return self.linear(x).view(shape)
 
     def stages(self) -> list[tuple[str, Any]]:
         """The name and the output width of each layer."""

@@ -17,7 +17,7 @@ from ringcast.errors import InputError
 T = TypeVar("T")
 
 JOBS, SCHEDULER = "RINGCAST_JOBS", "RINGCAST_SCHEDULER"
-START_SECONDS = {True: 0.02, False: 15.0}  # work that repays starting threads, or processes
+PROCESS_SECONDS = 15.0  # of work left, to repay starting processes that must import torch
 _state = threading.local()
 
 
@@ -71,17 +71,14 @@ def _results(function: Callable[..., T], calls: Sequence[tuple], threads: bool) 
     jobs, began = cores(), time.perf_counter()
     for done, call in enumerate(calls):
         left = len(calls) - done
-        if (
-            done
-            and min(jobs, left) > 1
-            and (time.perf_counter() - began) / done * left > START_SECONDS[threads]
-        ):
+        repays = threads or (time.perf_counter() - began) * left > PROCESS_SECONDS * done > 0
+        if repays and min(jobs, left) > 1:
             pool = Parallel(
                 min(jobs, left), "threading" if threads else "loky", return_as="generator"
             )
             yield from pool(delayed(_Call(function, call))() for call in calls[done:])
             return
-        yield _Call(function, call)() if len(calls) > 1 else function(*call)
+        yield function(*call)
 
 
 class _Call:

@@ -12,7 +12,8 @@ import torch
 from torch import Tensor, nn
 
 from ringcast.model import Floats, Problem
-from ringcast.training import Job, Recipe, Trained, train
+from ringcast.stacking import Linear, Recipe, linear
+from ringcast.training import Job, Trained, train
 
 WINDOW = 3
 
@@ -29,8 +30,8 @@ def windows(features: Floats) -> Floats:
 class RecurrentNetwork(nn.Module):
     """LSTM, dropout, GRU, additive attention over the window, dropout, linear.
 
-    torch's recurrent layers hold the weights. Their steps are written out, because
-    `torch.func.vmap` cannot batch them; a test checks that the two agree.
+    torch's recurrent layers hold the weights. Their steps are written out, so that
+    many networks can run as one batch; a test checks that the two agree.
     """
 
     def __init__(self, inputs: int, units: int) -> None:
@@ -38,37 +39,38 @@ class RecurrentNetwork(nn.Module):
         self.lstm = nn.LSTMCell(inputs, units)
         self.gru = nn.GRUCell(units, units)
         self.attention = nn.Sequential(
-            nn.Linear(units, units), nn.Tanh(), nn.Linear(units, 1, bias=False)
+            Linear(units, units), nn.Tanh(), Linear(units, 1, bias=False)
         )
-        self.linear = nn.Linear(units, 1)
+        self.linear = Linear(units, 1)
         self.dropout_shape = (2, units)
 
     def forward(self, x: Tensor, kept: Tensor | None = None) -> Tensor:
         """From rows by window by features to one value per row. `kept` is the dropout mask."""
         states = self.run_lstm(x)
-        states = self.run_gru(states if kept is None else states * kept[:, :1])
-        context = (self.attention(states).softmax(dim=1) * states).sum(dim=1)
-        return self.linear(context if kept is None else context * kept[:, 1])[:, 0]
+        states = self.run_gru(states if kept is None else states * kept[..., :1, :])
+        scores = self.attention(states.flatten(-3, -2)).view(*states.shape[:-1], 1)
+        context = (scores.softmax(dim=-2) * states).sum(dim=-2)
+        return self.linear(context if kept is None else context * kept[..., 1, :])[..., 0]
 
     def run_lstm(self, x: Tensor) -> Tensor:
         """The LSTM's state after each row of the window."""
         states: list[Tensor] = []
         memory: Tensor | float = 0.0
-        for given in nn.functional.linear(x, self.lstm.weight_ih, self.lstm.bias_ih).unbind(dim=1):
-            write, keep, value, show = (given + _recalled(self.lstm, states)).chunk(4, dim=1)
+        for given in _given(self.lstm, x):
+            write, keep, value, show = (given + _recalled(self.lstm, states)).chunk(4, dim=-1)
             memory = keep.sigmoid() * memory + write.sigmoid() * value.tanh()
             states.append(show.sigmoid() * memory.tanh())
-        return torch.stack(states, dim=1)
+        return torch.stack(states, dim=-2)
 
     def run_gru(self, x: Tensor) -> Tensor:
         """The GRU's state after each row of the window."""
         states: list[Tensor] = []
-        for given in nn.functional.linear(x, self.gru.weight_ih, self.gru.bias_ih).unbind(dim=1):
-            reset, keep, value = given.chunk(3, dim=1)
+        for given in _given(self.gru, x):
+            reset, keep, value = given.chunk(3, dim=-1)
             old_reset, old_keep, old_value = _recalled(self.gru, states).chunk(3, dim=-1)
             new = (value + (reset + old_reset).sigmoid() * old_value).tanh()
             states.append(new + (keep + old_keep).sigmoid() * ((states[-1] if states else 0) - new))
-        return torch.stack(states, dim=1)
+        return torch.stack(states, dim=-2)
 
     def stages(self) -> list[tuple[str, int]]:
         """The name and the output width of each layer."""
@@ -81,11 +83,16 @@ class RecurrentNetwork(nn.Module):
         ]
 
 
+def _given(cell: nn.RNNCellBase, x: Tensor) -> tuple[Tensor, ...]:
+    """What the input adds to the gates, at each row of the window."""
+    return (
+        linear(x.flatten(-3, -2), cell.weight_ih, cell.bias_ih).view(*x.shape[:-1], -1).unbind(-2)
+    )
+
+
 def _recalled(cell: nn.RNNCellBase, states: list[Tensor]) -> Tensor:
     """What the previous state adds to the gates. The state starts at zero."""
-    return (
-        nn.functional.linear(states[-1], cell.weight_hh, cell.bias_hh) if states else cell.bias_hh
-    )
+    return linear(states[-1], cell.weight_hh, cell.bias_hh) if states else cell.bias_hh
 
 
 class Recurrent:
