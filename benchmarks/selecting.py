@@ -46,7 +46,11 @@ def found(case, seed):
     drive, causes = planted(case, seed)
     inputs = select(drive).inputs.query("selected")
     extra = [row for row in inputs.itertuples() if not causes & {row.input, *row.group.split("; ")}]
-    return causes <= set(inputs["input"]), bool(extra)
+    return (
+        causes <= set(inputs["input"]),
+        bool(extra),
+        any(row.verdict == "selected" for row in extra),
+    )
 
 
 def main():
@@ -63,8 +67,17 @@ def main():
         "three of 12, with drift",
         "a pair of 12",
     ):
-        every, extra = np.mean(spread(found, [(case, s) for s in range(5000, 5030)], case), axis=0)
-        rows.append({"planted": case, "all found": every, "another named too": extra})
+        every, extra, sure = np.mean(
+            spread(found, [(case, s) for s in range(5000, 5030)], case), axis=0
+        )
+        rows.append(
+            {
+                "planted": case,
+                "all found": every,
+                "another named too": extra,
+                "with no caveat": sure,
+            }
+        )
     show("Recovery on 30 tables of 126 rows", rows)
 
 

@@ -59,3 +59,14 @@ def test_near_duplicates_are_a_group_and_constants_are_named():
 def test_a_drive_with_no_inputs_is_refused():
     with pytest.raises(InputError, match="no input that varies"):
         select(noise_drive(0, 30, []))
+
+
+def test_an_input_that_only_drifts_with_the_settlement_is_never_vouched_for():
+    verdicts = []
+    for seed in range(6):
+        drive = noise_drive(seed, 100, ["white"] + ["random walk"] * 5, "random walk")
+        table = select(replace(drive, settlement=drive.settlement + 2 * drive.inputs.x1)).inputs
+        assert table.set_index("input")["verdict"]["x1"] == "selected"
+        verdicts += table["verdict"][table["input"] != "x1"].tolist()
+    assert "selected, but may be drift" in verdicts
+    assert "selected" not in verdicts

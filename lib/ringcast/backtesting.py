@@ -11,6 +11,7 @@ from ringcast import bands, ensemble, metrics, reports
 from ringcast.drive import Drive
 from ringcast.errors import InputError
 from ringcast.forecasters import FORECASTERS, Forecaster
+from ringcast.reader.assemble import as_drive
 
 DEFAULT_MODELS = ("last", "mean", "ringcast")
 MEMBERS = ("gcn", "lstm", "xgboost")  # of paper A's ensemble
@@ -42,7 +43,7 @@ class Backtest:
 
 
 def backtest(
-    drive: Drive,
+    drive: Drive | str | Path,
     models: Sequence[str] = DEFAULT_MODELS,
     *,
     start: int = 20,
@@ -57,6 +58,8 @@ def backtest(
     readings back. Its band, meant to hold a share `level` of the readings, comes from its own
     earlier errors. `forecasters` adds models or replaces some, by name.
     """
+    drive = as_drive(drive)
+    models = models.lower().replace(",", " ").split() if isinstance(models, str) else models
     known = FORECASTERS | dict(forecasters or {})
     readings = drive.settlement.dropna()
     _check(drive, models, [*known, "ensemble"], start, lead, level)

@@ -1,6 +1,7 @@
 """The `ringcast` command. Heavy imports wait inside the commands, so that help is quick."""
 
 import inspect
+import os
 import sys
 from collections.abc import Callable
 from dataclasses import fields
@@ -118,9 +119,9 @@ def backtest(
     scheduler: Scheduler = None,
 ) -> None:
     """Forecast a drive's own past, one reading at a time, and score each model."""
-    drive, names = ringcast.read(file, **reading), models.lower().replace(",", " ").split()
+    drive = ringcast.read(file, **reading)
     with ringcast.workers(jobs, scheduler):
-        result = ringcast.backtest(drive, names, start=start, lead=lead, level=level, seed=seed)
+        result = ringcast.backtest(drive, models, start=start, lead=lead, level=level, seed=seed)
     result.write(out)
     _tell(drive, [result.scores.round(3).to_string(index=False)], out)
 
@@ -202,6 +203,10 @@ def main() -> None:
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         app()
+    except SystemExit as end:
+        if end.code == 130:  # Ctrl-C: drafts are gone, and torch's threads would abort a usual exit
+            os._exit(130)
+        raise
     except (InputError, OSError, NotebookError) as error:
         print(f"ringcast: {error}", file=sys.stderr)
         sys.exit(1 if isinstance(error, NotebookError) else 2)

@@ -12,6 +12,7 @@ from ringcast.backtesting import Backtest, backtest
 from ringcast.default import Ringcast
 from ringcast.drive import Drive
 from ringcast.errors import InputError
+from ringcast.reader.assemble import as_drive
 
 FEWEST_READINGS = 8
 FEWEST_CHECKS = 5  # past forecasts at a distance, before a probability is given there
@@ -43,7 +44,7 @@ class Forecast:
 
 
 def forecast(
-    drive: Drive,
+    drive: Drive | str | Path,
     *,
     ahead: int | None = None,
     level: float = 0.9,
@@ -59,6 +60,7 @@ def forecast(
     >>> forecast(steady, ahead=2).forecasts.forecast_mm.round(1).tolist()
     [-15.0, -15.5]
     """
+    drive = as_drive(drive)
     _check(drive, ahead, limits)
     model = Ringcast(longer := _extended(drive, ahead))
     start = min(20, max(6, len(model.read) // 2))

@@ -13,14 +13,16 @@ from ringcast.averaging import AveragedBNGR
 from ringcast.drive import Drive
 from ringcast.errors import InputError
 from ringcast.parallel import progress
+from ringcast.reader.assemble import as_drive
 from ringcast.sensitivity import response_curves, sensitivity
-from ringcast.significance import DriftTest, Term
+from ringcast.significance import LEVEL, DriftTest, Term
 
 FEWEST_READINGS = 15
 MOST_READINGS = 1_000  # more are thinned evenly
 MOST_SEARCHED = 12
 DUPLICATE = 0.95  # rank correlation
 BLOCKS = 5
+MAY_BE_DRIFT = "selected, but may be drift"
 DRIFT = "\0position"  # no header can clash with it
 
 
@@ -59,13 +61,14 @@ class Selection:
         reports.write(self, self.drive, tables, Path(folder), "select" if report else None)
 
 
-def select(drive: Drive, *, seed: int = 0) -> Selection:
+def select(drive: Drive | str | Path, *, seed: int = 0) -> Selection:
     """Rank the inputs by averaged BNGR, and select those that the data supports.
 
     Nothing is selected unless some input passes the test against "no input matters". An input
     is then selected if BNGR includes it, even with the position as a rival, or if the test
     finds it beside those.
     """
+    drive = as_drive(drive)
     X, y, place = _table(drive)
     groups = near_duplicates(X, y)
     test = DriftTest(X[list(groups)], y, place)
@@ -81,12 +84,14 @@ def select(drive: Drive, *, seed: int = 0) -> Selection:
     )
     shares = sensitivity(curves).set_index("input")["sensitivity_pct"] if curves else {}
 
+    doubtful = [name for name in selected if not _confirmed(name, selected, test, found)]
     leaders = {name: leader for leader, members in groups.items() for name in members}
     rows = []
     for name, values in drive.surveyed().inputs.items():
         leader = leaders.get(name)
         verdicts = {
             "constant": leader is None,
+            MAY_BE_DRIFT: leader in doubtful,
             "selected": leader in selected,
             "no input is supported": not found,
             "cannot be told from drift": leader in included,
@@ -181,6 +186,12 @@ def _supported(
     for term in added:
         chosen |= set() if chosen & set(term) else set(term)
     return [name for name in X if name in chosen]
+
+
+def _confirmed(name: str, selected: list[str], test: DriftTest, found: dict[Term, float]) -> bool:
+    """Whether the test itself vouches for an input, beside the other selected ones."""
+    others = [(other,) for other in selected if other != name]
+    return name in chain(*found) or test.p_values([(name,)], others)[(name,)] < LEVEL
 
 
 def _validation(X: pd.DataFrame, y: pd.Series, place: np.ndarray, seed: int) -> pd.DataFrame:

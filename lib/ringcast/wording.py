@@ -118,6 +118,11 @@ def selection_answer(result: "Selection") -> list[str]:
         f"{a} and {b} act together, which curves for one input at a time understate."
         for a, b in pairs
     ]
+    if len(doubtful := leaders["input"][leaders["verdict"] != "selected"]):
+        lines.append(
+            "Of those, these may only share a slow drift with the settlement:"
+            f" {', '.join(doubtful)}."
+        )
     if len(drifting := table["input"][table["verdict"] == "cannot be told from drift"]):
         lines.append(
             f"These fit too, but no better than the position alone does: {', '.join(drifting)}."

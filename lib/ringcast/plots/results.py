@@ -50,7 +50,7 @@ def inclusion(inputs: pd.DataFrame) -> Figure:
     bars = ax.barh(range(len(shown)), 100 * shown["inclusion"], color=colours)
     ax.bar_label(bars, shown["verdict"], padding=4, size=8)
     ax.set_yticks(range(len(shown)), map(shorten, shown["input"]))
-    ax.set(xlabel="inclusion probability (%), supposing that some input matters", xlim=(0, 140))
+    ax.set(xlabel="inclusion probability (%), supposing that some input matters", xlim=(0, 145))
     ax.set_xticks(range(0, 101, 25))
     ax.invert_yaxis()
     return figure

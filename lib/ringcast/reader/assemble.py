@@ -74,6 +74,11 @@ def read(path: str | Path, **options: Any) -> Drive:
     )
 
 
+def as_drive(given: Drive | str | Path) -> Drive:
+    """A drive as it is, or the one in a file that needs no options."""
+    return given if isinstance(given, Drive) else read(given)
+
+
 @contextmanager
 def _naming(path: Path) -> Iterator[None]:
     try:

@@ -127,7 +127,7 @@ def _workbook(data: bytes, wanted: str | None) -> Iterator[Sheet]:
         names = [sheet.name for sheet in grids if sheet.visible == SheetVisibleEnum.Visible]
         if wanted is not None:
             numbered = {str(number): name for number, name in enumerate(names, 1)}
-            if (chosen := (numbered | {s.name: s.name for s in grids}).get(wanted)) is None:
+            if (chosen := (numbered | {s.name: s.name for s in grids}).get(str(wanted))) is None:
                 raise InputError(f"It has no sheet {wanted!r}, only {names}.")
             names = [chosen]
         is_ods = b"opendocument" in data[:200]  # calamine gives no merged cells for these
