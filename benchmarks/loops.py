@@ -41,7 +41,7 @@ class Sequence(nn.Module):
 
 
 def train(network, inputs, problem, rate, batch):
-    torch.set_num_threads(1)  # faster than more, at this size
+    torch.set_num_threads(1)  # as ringcast does for each batch
     x, y = torch.tensor(inputs).float(), torch.tensor(problem.scaled_target).float()
     fit, tune = torch.tensor(problem.fit).nonzero()[:, 0], torch.tensor(problem.tune)
     optimiser = torch.optim.AdamW(network.parameters(), rate, weight_decay=1e-4, fused=True)
