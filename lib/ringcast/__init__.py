@@ -17,6 +17,8 @@ __all__ = ["Drive", "InputError", "backtest", "forecast", "read", "select", "wor
 
 # torch-geometric imports a progress widget that we never show.
 warnings.filterwarnings("ignore", "IProgress not found")
+# joblib takes a worker that has imported torch for one that leaks, and replaces it at no loss.
+warnings.filterwarnings("ignore", "A worker stopped while some jobs")
 
 _HOMES = {
     "Drive": "drive",

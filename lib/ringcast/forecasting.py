@@ -55,10 +55,11 @@ def forecast(
     By ring or chainage this is the final settlement further along the drive; by date, a marker's
     next readings. The band should hold a share `level` of them. `limits` are two values in mm.
 
-    >>> days = pd.date_range("2024-05-01", periods=30, name="date")
-    >>> steady = Drive(pd.DataFrame(index=days), pd.Series(-0.5 * np.arange(30), days))
-    >>> forecast(steady, ahead=2).forecasts.forecast_mm.round(1).tolist()
-    [-15.0, -15.5]
+    >>> ring = pd.RangeIndex(1, 42, name="ring")
+    >>> pressure = pd.Series(np.r_[np.random.default_rng(0).uniform(1, 3, 40), 2.0], ring)
+    >>> drive = Drive(pressure.to_frame("pressure"), (5 * pressure - 25).where(ring <= 40))
+    >>> forecast(drive).forecasts.forecast_mm.round().tolist()
+    [-15.0]
     """
     drive = as_drive(drive)
     _check(drive, ahead, limits)

@@ -2,6 +2,7 @@
 
 import csv
 import io
+from itertools import zip_longest
 
 import pandas as pd
 import xlwt
@@ -26,7 +27,9 @@ def save(path, rows, encoding="utf-8", separator=",", **dialect):
                     sheet.write(i, j, cell)
         book.save(path)
     elif path.suffix in (".xlsx", ".ods"):
-        pd.DataFrame(rows, dtype=object).to_excel(path, header=False, index=False)
+        pd.DataFrame(zip(*zip_longest(*rows), strict=True), dtype=object).to_excel(
+            path, header=False, index=False
+        )
     else:
         csv.writer(text := io.StringIO(), delimiter=separator, **dialect).writerows(rows)
         path.write_bytes(text.getvalue().encode(encoding))
