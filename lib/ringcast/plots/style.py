@@ -15,7 +15,7 @@ from noto_cjk_sans_jp_regular import FONT_PATH
 font_manager.fontManager.addfont(str(FONT_PATH))  # it has the Chinese glyphs too
 matplotlib.style.use(["default", Path(__file__).with_name("ringcast.mplstyle")])
 
-BLUE, RED, GREEN, PINK, ORANGE, SKY = matplotlib.rcParams["axes.prop_cycle"].by_key()["color"]
+BLUE, RED, GREEN, PINK, ORANGE = matplotlib.rcParams["axes.prop_cycle"].by_key()["color"][:5]
 MODELS = {
     "gcn": ("GCN", RED),
     "lstm": ("LSTM+GRU+Attention", GREEN),
