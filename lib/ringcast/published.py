@@ -6,6 +6,8 @@ import pandas as pd
 
 from ringcast.resources import load_toml
 
+MODELS = {"gcn": "GCN", "lstm": "LSTM+GRU+Attention", "xgboost": "XGBoost"}  # paper A's names
+
 
 def _paper(entries: dict[str, Any]) -> dict[str, Any]:
     return {

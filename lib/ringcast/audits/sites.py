@@ -1,10 +1,19 @@
-"""Whether a drive is one that a paper describes."""
+"""What the papers say of their own sites, and whether a drive is one of them."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from ringcast.audits.rules import Rule, above, below, equal, near, within_factor
 from ringcast.drive import Drive
-from ringcast.published import A, B
+from ringcast.published import MODELS, A, B
 from ringcast.simulator import simulate_markers, simulate_rings
+
+# Where, what, the rule, the table in `figures/` that holds our value, and how to find it there.
+Claims = Iterator[tuple[str, str, Rule, str, Callable[[pd.DataFrame], Any]]]
 
 
 def is_authors(paper: str, drive: Drive) -> bool:
@@ -24,3 +33,101 @@ def is_authors(paper: str, drive: Drive) -> bool:
         return False
     cover = rings.inputs.iloc[:, 1]
     return bool(np.allclose([cover.min(), cover.max()], B["first_section"]["cover_m"], atol=0.5))
+
+
+def wuhan() -> Claims:
+    """What paper A says of its drive."""
+    pca, many = "pca_variance", A["components_for_95_percent"]
+    rule = near(A["variance_two_components"], 0.05)
+    yield "3.1.4", "Variance in two components", rule, pca, _cell("cumulative", 1)
+    rule = near(A["variance_three_components"], 0.05)
+    yield "3.1.4", "Variance in three components", rule, pca, _cell("cumulative", 2)
+    claim, rule = "Components for 95% of the variance", above(many + 1, f">{many}")
+    yield "3.1.4", claim, rule, pca, lambda t: int((t.cumulative < 0.95).sum() + 1)
+    yield from _scores("Table 3", "Hold-out", A["table3"], "table3_scores")
+    yield from _scores("Table 4", "Rolling-origin", A["table4"], "table4_rolling_origin")
+
+    gcn, lstm = "gcn_losses", "lstm_losses"
+    claim, rule = "The GCN's best epoch", near(A["gcn_best_epoch"], 50)
+    yield "3.3", claim, rule, gcn, lambda t: int(t.epoch[t["validation loss"].idxmin()])
+    for kind, loss in A["gcn_first_losses"].items():
+        yield (
+            "3.3",
+            f"The GCN's first {kind} loss",
+            near(loss, loss / 2),
+            gcn,
+            _cell(f"{kind} loss"),
+        )
+    rule = below(loss := A["gcn_final_training_loss"], f"<{loss}")
+    yield "3.3", "The GCN's least training loss", rule, gcn, lambda t: t["training loss"].min()
+    rule = near(loss := A["gcn_validation_loss"], loss / 2)
+    yield "3.3", "The GCN's least validation loss", rule, gcn, lambda t: t["validation loss"].min()
+    rule = below(10 * (loss := A["lstm_final_training_loss"]), loss)
+    yield "3.3", "The LSTM's least training loss", rule, lstm, lambda t: t["training loss"].min()
+    claim, (low, high) = "The LSTM's usual validation loss", A["lstm_validation_loss"]
+    rule = near((low + high) / 2, (high - low) / 2, f"{low}-{high}")
+    yield "3.3", claim, rule, lstm, lambda t: t["validation loss"].median()
+
+    blend, rule = "ensemble_scores", below(A["largest_error_mm"])
+    yield "abstract", "Largest test error (mm)", rule, blend, _cell("largest_error_mm")
+    claim, weight = "The GCN's greatest weight on the test rings", A["gcn_weight"]
+    yield "abstract", claim, above(weight, f">{weight}"), blend, _cell("gcn_weight_most")
+    claim, key = "XGBoost's median weight on the training rings", "xgboost_training_weight"
+    yield "3.3", claim, near(A[key], 0.1), blend, _cell(key)
+    rule = near(A["band_coverage"], 1 / 6)
+    yield "3.3", "Coverage of the 95% band, on six rings", rule, blend, _cell("coverage")
+
+
+def _scores(where: str, split: str, printed: pd.DataFrame, ours: str) -> Claims:
+    for row, model in enumerate(printed["model"].map(MODELS)):
+        for score in ("rmse", "mae"):
+            mm = 10 * printed[score][row]  # the table is headed mm, but the text's cm fits a level
+            claim = f"{split} {score.upper()} of {model} (mm, reading the table as cm)"
+            yield where, claim, near(mm, mm / 4), ours, _cell(f"{score}_mm", row)
+            if f"{score}_sd" in printed:
+                mm = 10 * printed[f"{score}_sd"][row]
+                claim = f"Its deviation over the blocks ({score.upper()}, {model})"
+                yield where, claim, near(mm, mm / 2), ours, _cell(f"{score}_mm_sd", row)
+        rule = below(0, r2) if (r2 := printed["r2"][row]) == "<0" else near(r2, 0.1)
+        yield where, f"{split} R² of {model}", rule, ours, _cell("r2", row)
+
+
+def hangzhou(inputs: Iterable[str]) -> Claims:
+    """What paper B says of its drive. `inputs` are the file's names for its x1 to x12."""
+    number = {name: k for k, name in enumerate(inputs, 1)}
+
+    def numbers(models: pd.DataFrame, row: int) -> list[int]:
+        return sorted(number[name] for name in models.features[row].split("; "))
+
+    one, top = B["table1"], "table1_models"
+    for row, rank in enumerate(("best", "second", "third")):
+        claim = f"Inputs of the {rank} model"
+        yield "Table 1", claim, equal(one.inputs[row]), top, partial(numbers, row=row)
+    rule = near(one.plausibility[0], 0.1)
+    yield "Table 1", "The best model's plausibility", rule, top, _cell("plausibility")
+    for v in ("v1", "v2"):
+        yield "Table 1", f"The best model's {v}", within_factor(one[v][0], 3), top, _cell(v)
+    claim = "Its evidence; log10, reading the settlement as mm"
+    rule = near(round(evidence := np.log10(one.evidence[0]), 1), 3, evidence)
+    yield "Table 1", claim, rule, top, lambda t: t.log_evidence[0] / np.log(10)
+    claim = "Top-ten models that hold advance rate"
+    yield "4.1", claim, equal(0), top, lambda t: sum(1 in numbers(t, row) for row in t.index)
+
+    scores = "validation_scores"
+    for claim, key, tolerance, ours in (
+        ("Training R² of the best model", "training_r2", 0.02, _cell("train_r2")),
+        ("Its training RMSE, read as mm", "training_rmse", 0.5, _cell("train_rmse_mm")),
+        ("Its test R²", "test_r2", 0.15, _cell("test_r2")),
+        ("Test R² with all inputs", "test_r2_all_inputs", 0.15, _cell("test_r2", 3)),
+    ):
+        yield "3", claim, near(B[key], tolerance), scores, ours
+    claim = "Test R² falls from the first model to the third"
+    yield "3", claim, equal(True), scores, lambda t: t.test_r2[:3].is_monotonic_decreasing
+    claim = "The errors' deviation grows with the rank, and is largest with all inputs"
+    yield "3", claim, equal(True), scores, lambda t: t.test_error_sd_mm[:4].is_monotonic_increasing
+    claim, rule = "Inputs in order of sensitivity", equal(B["sensitivity_order"])
+    yield "4.2", claim, rule, "sensitivity", lambda t: [number[name] for name in t.input]
+
+
+def _cell(column: str, row: int = 0) -> Callable[[pd.DataFrame], Any]:
+    return lambda table: table[column][row]

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from ringcast import InputError, published
-from ringcast.audits import claims
+from ringcast.audits import ledger
 from ringcast.audits.sites import is_authors
 from ringcast.resources import DATA, NOTEBOOKS
 from ringcast.simulator import simulate_markers, simulate_rings
@@ -22,17 +22,17 @@ def verdict(table, start):
 
 
 def test_verdicts_on_printed_numbers_follow_the_numbers(monkeypatch):
-    assert verdict(claims.of_printed_numbers(), "Inputs left") == "inconsistent"
+    assert verdict(ledger.of_printed_numbers(), "Inputs left") == "inconsistent"
     monkeypatch.setitem(published.A, "components", 30)
-    assert verdict(claims.of_printed_numbers(), "Inputs left") == "reproduced"
+    assert verdict(ledger.of_printed_numbers(), "Inputs left") == "reproduced"
 
 
 def test_verdicts_on_methods_follow_the_audits(tmp_path):
-    assert verdict(claims.of_the_methods(), "BNGR filters") == "reproduced"
+    assert verdict(ledger.of_the_methods(), "BNGR filters") == "reproduced"
     shutil.copytree(DATA / "audit", tmp_path, dirs_exist_ok=True)
     path = tmp_path / "audit_B_recovery.csv"
     pd.read_csv(path).assign(**{"BNGR names exactly them": 0.5}).to_csv(path)
-    assert verdict(claims.of_the_methods(tmp_path), "BNGR filters") == "not reproduced"
+    assert verdict(ledger.of_the_methods(tmp_path), "BNGR filters") == "not reproduced"
 
 
 def test_the_ledger_reads_the_committed_audits():
@@ -45,11 +45,11 @@ def test_only_the_authors_data_settles_a_claim_about_their_site(tmp_path, paper,
     theirs = measured(simulate(5))
     for other in (simulate(5), measured(simulate()), theirs.take(slice(25))):
         assert not is_authors(paper, other)
-        assert set(claims.of_the_site(paper, other, FIGURES)["verdict"]) == {claims.NEEDS_DATA}
+        assert set(ledger.of_the_site(paper, other, FIGURES)["verdict"]) == {ledger.NEEDS_DATA}
 
     with pytest.raises(InputError, match=r"has not been run on theirs\.csv"):
-        claims.of_the_site(paper, theirs, FIGURES)
+        ledger.of_the_site(paper, theirs, FIGURES)
     for path in FIGURES.glob(f"{paper}_*.csv"):
         pd.read_csv(path).assign(data=theirs.label).to_csv(tmp_path / path.name, index=False)
-    judged = claims.of_the_site(paper, theirs, tmp_path)
+    judged = ledger.of_the_site(paper, theirs, tmp_path)
     assert {"reproduced", "not reproduced"} <= set(judged["verdict"])
