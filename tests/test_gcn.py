@@ -29,13 +29,19 @@ def test_layers_are_the_normalised_adjacency_product():
         )
 
 
-def test_a_layer_equals_gcnconv_on_the_papers_edge_list():
-    net, x = network(31)
-    edges = torch.tensor([pair for i in range(30) for pair in ((i, i + 1), (i + 1, i))]).T
-    sparse = GCNConv(3, 64).double()
-    sparse.load_state_dict(net.layers[0].state_dict())
-    dense = net.layers[0](x, net.adjacency, add_loop=False)[0]
-    torch.testing.assert_close(dense, sparse(x, edges))
+@pytest.mark.parametrize(("two_way", "rings"), [(True, 31), (False, 31), (False, 20)])
+def test_outputs_and_gradients_equal_gcnconvs_on_the_edge_list(two_way, rings):
+    net, x = network(31, two_way)
+    x = h = x[:rings].requires_grad_()
+    pairs = [(i, i + 1) for i in range(rings - 1)]
+    edges = torch.tensor(pairs + [pair[::-1] for pair in pairs if two_way]).T
+    for layer in net.layers:
+        sparse = GCNConv(layer.in_channels, layer.out_channels).double()
+        sparse.load_state_dict(layer.state_dict())
+        h = sparse(h, edges).relu()
+    outputs = net(x), net.linear(h)[:, 0]
+    torch.testing.assert_close(*outputs)
+    torch.testing.assert_close(*(torch.autograd.grad(each.square().sum(), x) for each in outputs))
 
 
 @pytest.mark.parametrize(("two_way", "reach"), [(True, range(4, 11)), (False, range(4, 8))])

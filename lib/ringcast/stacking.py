@@ -50,6 +50,8 @@ class Linear(nn.Linear):
 
 def linear(x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
     """x W^T + b, also for stacks of all three."""
+    if bias is not None and weight.dim() == 3:
+        return torch.baddbmm(bias, x, weight.mT)
     return x @ weight.mT if bias is None else x @ weight.mT + bias
 
 
