@@ -5,9 +5,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ringcast import InputError, backtest, effects, kalman
+from ringcast import InputError, backtest, effects, forecast, kalman
 from ringcast.noise import noise_drive
-from ringcast.simulator import simulate_drive
+from ringcast.simulator import simulate_drive, simulate_marker
 
 
 @pytest.mark.parametrize("member", [0, 1, 3, 6])
@@ -80,3 +80,44 @@ def test_flat_readings_and_useless_columns_give_finite_bands():
 def test_too_many_inputs_are_refused():
     with pytest.raises(InputError, match="at most 400 inputs"):
         rmse(noise_drive(0, 25, ["white"] * 401))
+
+
+@pytest.mark.parametrize("noise_mm", [0, 0.3])
+def test_a_steady_creep_is_not_understated(noise_mm):
+    marker = simulate_marker(days=40)
+    creep = np.random.default_rng(90).normal(-0.5 * np.arange(40), noise_mm)
+    table = forecast(replace(marker, settlement=0 * marker.settlement + creep), ahead=10).forecasts
+    assert table["forecast_mm"].iloc[-1] == pytest.approx(-0.5 * 49, abs=0.5)
+
+
+def test_readings_that_wait_for_a_regression_keep_their_weights():
+    rows = np.random.default_rng(0).normal(size=(400, 1, 3))
+    model = effects.Effects(filters=1, inputs=2, form_shares=np.ones(1))
+    for row in rows:
+        model.add(row)
+    taken = rows[: len(rows) - len(model.waiting), 0]
+    weights = effects.MEMORY ** np.arange(len(taken))[::-1]
+    assert len(model.waiting) < 10
+    np.testing.assert_allclose(model.products[0], (taken.T * weights) @ taken)
+
+
+def test_one_outlier_is_doubted_and_two_on_the_same_side_are_believed():
+    marker = simulate_marker(days=42)
+    calm = 0 * marker.settlement + np.random.default_rng(91).normal(-5, 0.3, 42)
+
+    def after(*drops):
+        readings = calm - np.r_[np.zeros(42 - len(drops)), drops]
+        return forecast(replace(marker, settlement=readings)).forecasts["forecast_mm"][0]
+
+    assert after(8) > -8
+    assert after(8, 8) < -11
+
+
+def test_a_spike_that_no_reading_has_met_cannot_carry_the_forecast_away():
+    for seed in range(6):
+        drive = simulate_drive(seed, 205, kind="irrelevant")
+        rng, ring = np.random.default_rng(seed), drive.position
+        spiky = np.where((ring % 5 == 1) | (ring == 205), 1000, rng.poisson(0.3, 205))
+        drive = replace(drive, inputs=drive.inputs.assign(spiky=spiky))
+        errors = backtest(drive, ["ringcast"]).forecasts.eval("forecast_mm - observed_mm")
+        assert abs(errors.iloc[-1]) < np.ptp(drive.settlement.dropna())

@@ -201,6 +201,8 @@ def _tell(drive: Any, lines: list[str], out: Path, report: bool = False) -> None
 def main() -> None:
     """Run the command line. A user's mistake ends with a message and status 2."""
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    # nbformat loads jsonschema, which would spend a second on this optional checker of addresses.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     try:
         app()
     except SystemExit as end:

@@ -9,6 +9,7 @@ TERM_ODDS = 2.0  # prior odds of one more term, shared among the candidates
 KIN = 3.0  # extra odds for the other forms of an input that is already in
 G = 2.0  # Zellner's g for each reading
 MEMORY = 0.998  # the weight that a reading keeps at each later one
+FRESH = 0.02  # the regression is redone once this share of its readings is new
 
 
 class Effects:
@@ -27,14 +28,17 @@ class Effects:
         self.products = np.zeros((filters, 1 + len(self.input), 1 + len(self.input)))
         self.coefficients = np.zeros((filters, len(self.input)))
         self.inputs, self.count = inputs, 0.0
+        self.waiting: list[Floats] = []
 
     def add(self, surprises: Floats) -> None:
         """Learn from each filter's standardised surprises: the settlement, then the candidates."""
-        self.products *= MEMORY
-        self.products += surprises[:, :, None] * surprises[:, None]
         self.count = MEMORY * self.count + 1
-        if self.inputs and self.count > 3:
-            self.coefficients = self._averaged()
+        self.waiting += [surprises] if self.inputs else []
+        if self.count > 3 and len(self.waiting) > FRESH * self.count:
+            new, age = np.stack(self.waiting, axis=1), np.arange(len(self.waiting))[::-1]
+            self.products *= MEMORY ** len(age)
+            self.products += (new.mT * MEMORY**age) @ new
+            self.coefficients, self.waiting = self._averaged(), []
 
     def _averaged(self) -> Floats:
         yy, xx = self.products[:, :1, 0] + 1e-12, self.products[:, 1:, 1:]

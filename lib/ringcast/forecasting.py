@@ -84,7 +84,8 @@ def forecast(
     table["p_beyond_limits"] = (
         np.where(checked, bands.beyond(mean, scale, limits), np.nan) if limits else np.nan
     )
-    outside = ["; ".join(drive.inputs.columns[flags]) for flags in model.outside(rows) > 0]
+    strays = model.candidates.outside(rows, model.last) > 0
+    outside = ["; ".join(drive.inputs.columns[flags]) for flags in strays]
     table = table.assign(checked=checked, inputs_known=known, inputs_outside=outside)
     options = {"ahead": ahead, "level": level, "limits": limits}
     return Forecast(table.rename_axis("position").reset_index(), past, drive, options)

@@ -1,19 +1,18 @@
 """Which settings go with the settlement?"""
 
-from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ringcast import metrics, reports
+from ringcast import metrics
 from ringcast.averaging import AveragedBNGR
 from ringcast.drive import Drive
 from ringcast.errors import InputError
 from ringcast.parallel import progress
 from ringcast.reader.assemble import as_drive
+from ringcast.selection import Selection
 from ringcast.sensitivity import response_curves, sensitivity
 from ringcast.significance import LEVEL, DriftTest, Term
 
@@ -24,41 +23,6 @@ DUPLICATE = 0.95  # rank correlation
 BLOCKS = 5
 MAY_BE_DRIFT = "selected, but may be drift"
 DRIFT = "\0position"  # no header can clash with it
-
-
-@dataclass(frozen=True, eq=False)
-class Selection:
-    """What `select` found.
-
-    Attributes:
-        inputs: `input`, `inclusion`, `sensitivity_pct`, `selected`, the `verdict` in words, the
-            `group` of near duplicates, and the `low` and `high` values seen.
-        models: The most plausible subsets, with the columns of `ringcast.bngr.search`.
-        curves: For each selected input, the estimate in mm as it crosses its range.
-        validation: Scores on five blocks of the drive, each predicted from the other four.
-        found: The inputs and pairs that pass the test against drift, with their p-values.
-        drive: The drive that was given.
-        options: The `seed` that was given.
-    """
-
-    inputs: pd.DataFrame
-    models: pd.DataFrame
-    curves: dict[str, pd.Series]
-    validation: pd.DataFrame
-    found: dict[Term, float]
-    drive: Drive
-    options: dict[str, Any]
-
-    def write(self, folder: str | Path, report: bool = True) -> None:
-        """Write `inputs.csv`, `models.csv`, `curves.csv`, `validation.csv` and `report.html`."""
-        points = [(name, *point) for name, curve in self.curves.items() for point in curve.items()]
-        tables = {
-            "inputs": self.inputs,
-            "models": self.models.assign(features=self.models["features"].map("; ".join)),
-            "curves": pd.DataFrame(points, columns=["input", "value", "settlement_mm"]),
-            "validation": self.validation,
-        }
-        reports.write(self, self.drive, tables, Path(folder), "select" if report else None)
 
 
 def select(drive: Drive | str | Path, *, seed: int = 0) -> Selection:

@@ -1,16 +1,13 @@
 """Results in plain words, for the terminal and the reports. The text is not yet escaped."""
 
 from importlib.metadata import version
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from ringcast.drive import Drive
+from ringcast.forecasting import Forecast
 from ringcast.reader.positions import show
-
-if TYPE_CHECKING:
-    from ringcast.forecasting import Forecast
-    from ringcast.selecting import Selection
+from ringcast.selection import Selection
 
 
 def chance(probability: float) -> str:
@@ -30,7 +27,7 @@ def chance(probability: float) -> str:
     )
 
 
-def forecast_answer(result: "Forecast") -> list[str]:
+def forecast_answer(result: Forecast) -> list[str]:
     """The forecast, and what qualifies it, as sentences."""
     drive, table, limits = result.drive, result.forecasts, result.options["limits"]
     kind, readings = drive.position.name, drive.settlement.dropna()
@@ -79,7 +76,7 @@ def forecast_answer(result: "Forecast") -> list[str]:
     return lines
 
 
-def forecast_record(result: "Forecast") -> str:
+def forecast_record(result: Forecast) -> str:
     """How the method did on the drive's own past."""
     own, last = result.past.scores.iloc[0], result.past.scores.iloc[1]
     level = result.options["level"]
@@ -95,7 +92,7 @@ def forecast_record(result: "Forecast") -> str:
     return text + " So few forecasts are only a rough check." * bool(own.n < 20)
 
 
-def selection_answer(result: "Selection") -> list[str]:
+def selection_answer(result: Selection) -> list[str]:
     """Which inputs go with the settlement, as sentences."""
     table, count = result.inputs, result.drive.settlement.count()
     chosen = table[table["selected"]]
@@ -130,7 +127,7 @@ def selection_answer(result: "Selection") -> list[str]:
     return lines
 
 
-def selection_record(result: "Selection") -> str:
+def selection_record(result: Selection) -> str:
     """How well the inputs predict parts of the drive that they have not seen."""
     own, mean, nearest = result.validation["rmse_mm"]
     text = (
