@@ -1,6 +1,8 @@
 import numpy as np
 import pandas as pd
+from xgboost import XGBRegressor
 
+from ringcast import workers
 from ringcast.boosting import Boosted, random_settings
 
 
@@ -17,3 +19,14 @@ def test_the_better_candidate_wins_and_can_be_reused(make_problem):
     assert model.tuned().candidates == [working]
     assert (model.predictions_[0] - problem.target)[problem.tune].std() < 2
     np.testing.assert_array_equal(model.tuned().fit(problem).predictions_, model.predictions_)
+
+
+def test_each_fit_equals_xgbregressor_whatever_runs_beside_it(make_problem):
+    problems, [settings] = [make_problem(seed=seed) for seed in range(6)], random_settings(1)
+    with workers(2):
+        predictions = Boosted([settings]).fit(*problems).predictions_
+    for problem, ours in zip(problems, predictions, strict=True):
+        X, y = problem.features, problem.scaled_target
+        theirs = XGBRegressor(**settings, n_jobs=1, random_state=problem.seed)
+        theirs.fit(X[problem.fit], y[problem.fit])
+        np.testing.assert_array_equal(ours, problem.to_mm(theirs.predict(X)))

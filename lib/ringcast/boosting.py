@@ -1,13 +1,15 @@
 """Paper A's second baseline: XGBoost, tuned by a seeded random search (3.3)."""
 
 from collections.abc import Sequence
+from itertools import islice, product
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from xgboost import XGBRegressor
+from numpy.typing import NDArray
+from xgboost import Booster, QuantileDMatrix
 
-from ringcast.model import Floats, Problem
+from ringcast.model import Problem
 from ringcast.parallel import spread
 
 Settings = dict[str, Any]
@@ -42,9 +44,17 @@ class Boosted:
     def fit(self, *problems: Problem) -> Self:
         """Search the candidates for each problem."""
         candidates = self.candidates or random_settings()
-        results = spread(_search, [(problem, candidates) for problem in problems], "searches")
-        self.predictions_ = [prediction for prediction, _ in results]
-        self.trials_ = [trials for _, trials in results]
+        calls = list(product(problems, candidates))
+        tried = iter(spread(_boost, calls, "trees", threads=True))
+        self.predictions_, self.trials_ = [], []
+        for problem in problems:
+            predictions = np.array(list(islice(tried, len(candidates))))
+            losses = ((predictions - problem.scaled_target)[:, problem.tune] ** 2).mean(axis=1)
+            trials = pd.DataFrame(candidates).assign(**{"validation loss": losses})
+            self.predictions_.append(problem.to_mm(predictions[losses.argmin()]))
+            self.trials_.append(
+                trials.sort_values("validation loss", kind="stable", ignore_index=True)
+            )
         return self
 
     @property
@@ -57,11 +67,14 @@ class Boosted:
         return type(self)(self.trials_[0].drop(columns="validation loss").to_dict("records")[:1])
 
 
-def _search(problem: Problem, candidates: Sequence[Settings]) -> tuple[Floats, pd.DataFrame]:
-    X, y = problem.features, problem.scaled_target
-    models = (XGBRegressor(**each, n_jobs=1, random_state=problem.seed) for each in candidates)
-    predictions = np.array([m.fit(X[problem.fit], y[problem.fit]).predict(X) for m in models])
-    losses = ((predictions - y)[:, problem.tune] ** 2).mean(axis=1)
-    trials = pd.DataFrame(candidates).assign(**{"validation loss": losses})
-    ranked = trials.sort_values("validation loss", kind="stable", ignore_index=True)
-    return problem.to_mm(predictions[losses.argmin()]), ranked
+def _boost(problem: Problem, settings: Settings) -> NDArray:
+    """What `XGBRegressor` predicts, without the callbacks that keep threads waiting."""
+    rows = QuantileDMatrix(
+        problem.features[problem.fit], problem.scaled_target[problem.fit], nthread=1
+    )
+    parameters = settings | {"nthread": 1, "seed": problem.seed}
+    rounds = parameters.pop("n_estimators")
+    booster = Booster(parameters, [rows])
+    for number in range(rounds):
+        booster.update(rows, number)
+    return booster.inplace_predict(problem.features)

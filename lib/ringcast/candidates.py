@@ -55,7 +55,7 @@ class Candidates:
 
 
 def _forms(inputs: pd.DataFrame, early: int) -> tuple[list[Floats], list[Floats]]:
-    """The inputs in each of `FORMS`, and what was cut off. A late input is about its first value."""
+    """The inputs in each of `FORMS`, and what was cut off. A late one is about its first value."""
     centred = inputs - inputs.iloc[:early].median().fillna(inputs.bfill().iloc[0])
     # Rounded inward, so that the one or two most extreme values never set the span.
     inward = ((0.01, "higher"), (0.99, "lower"))

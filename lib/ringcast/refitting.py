@@ -55,19 +55,21 @@ def _problem(row: int, X: Floats, y: Floats, lead: int, seed: int, steps: Prepro
 
 def paper_b(drive: Drive, rows: range, lead: int, seed: int) -> pd.DataFrame:
     """Forecast `rows` in mm with BNGR on its most plausible inputs, in the drive's row order."""
-    rings, forecasts, searched = _surveyed(drive), [], 0
+    rings, fits, searched = _surveyed(drive), [], 0
     if rings.inputs.columns.empty:
         raise InputError(f"{drive.name}: BNGR needs inputs, and there are none.")
     for row in rows:
-        known = np.arange(row - lead + 1)
-        if len(known) >= GROWTH * searched:
-            split = holdout.split(rings, known, np.array([row]))
-            best, searched = list(bngr.search(split.X_train, split.y_train).features[0]), len(known)
-        X = rings.inputs[best].fillna(rings.inputs[best].iloc[known].mean()).to_numpy()
-        forecasts.append(
-            bngr.BNGR().fit(X[known], rings.settlement.iloc[known]).predict(X[[row]])[0]
-        )
+        if (known := row - lead + 1) >= GROWTH * searched:
+            split, searched = holdout.split(rings, np.arange(known), np.array([row])), known
+            best = rings.inputs[list(bngr.search(split.X_train, split.y_train).features[0])]
+        fits.append((best, rings.settlement.iloc[:known], row))
+    forecasts = spread(_regress, fits, "BNGR", threads=True)
     return pd.DataFrame({"forecast_mm": forecasts}, rings.position[rows])
+
+
+def _regress(inputs: pd.DataFrame, known: pd.Series, row: int) -> float:
+    X = inputs.fillna(inputs.iloc[: len(known)].mean()).to_numpy()
+    return bngr.BNGR().fit(X[: len(known)], known).predict(X[[row]])[0]
 
 
 def _surveyed(drive: Drive) -> Drive:
