@@ -13,6 +13,7 @@ import typer
 
 import ringcast
 from ringcast.errors import InputError, NotebookError
+from ringcast.parallel import ONE_THREAD
 from ringcast.reader.options import Options
 
 app = typer.Typer(
@@ -201,6 +202,7 @@ def _tell(drive: Any, lines: list[str], out: Path, report: bool = False) -> None
 def main() -> None:
     """Run the command line. A user's mistake ends with a message and status 2."""
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    os.environ.update(ONE_THREAD)
     # nbformat loads jsonschema, which would spend a second on this optional checker of addresses.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     try:

@@ -18,6 +18,8 @@ T = TypeVar("T")
 
 JOBS, SCHEDULER = "RINGCAST_JOBS", "RINGCAST_SCHEDULER"
 PROCESS_SECONDS = 15.0  # of work left, to repay starting processes that must import torch
+# The cores are shared out here, and torch and xgboost crash together on macOS without this.
+ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
 _state = threading.local()
 
 

@@ -18,9 +18,7 @@ from nbclient.exceptions import DeadKernelError
 from nbformat import NotebookNode
 
 from ringcast.errors import InputError, NotebookError
-
-# Notebooks run side by side, and torch and xgboost crash together on macOS without this.
-ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
+from ringcast.parallel import ONE_THREAD
 
 logging.getLogger("papermill").setLevel(logging.CRITICAL)  # failures are raised, and said once
 

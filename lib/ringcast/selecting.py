@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from ringcast import metrics
 from ringcast.averaging import AveragedBNGR
@@ -25,6 +26,7 @@ MAY_BE_DRIFT = "selected, but may be drift"
 DRIFT = "\0position"  # no header can clash with it
 
 
+@threadpool_limits.wrap(limits=1)  # the cores are shared out already
 def select(drive: Drive | str | Path, *, seed: int = 0) -> Selection:
     """Rank the inputs by averaged BNGR, and select those that the data supports.
 

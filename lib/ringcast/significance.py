@@ -7,7 +7,7 @@ explain what they leave.
 
 from collections.abc import Iterable, Sequence
 from functools import partial
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 import pandas as pd
@@ -18,6 +18,7 @@ from scipy.special import fdtrc
 from scipy.stats import rankdata
 
 from ringcast.model import Floats
+from ringcast.parallel import spread
 
 LEVEL = 0.03  # the p-values are approximate; false alarms then average about this
 PAIRS_SHARE = 0.25  # of that level goes to pairs that act only together
@@ -104,23 +105,27 @@ class DriftTest:
         spare = len(table) - table.shape[1] + 1
         fits = []
         for sizes, vectors in self.drifts:
-            spread = np.sqrt(sizes + NOISE_RATIOS[:, None])
-            triangle = np.linalg.qr((vectors.T @ table) / spread[:, :, None], mode="r")
+            scale = np.sqrt(sizes + NOISE_RATIOS[:, None])
+            triangle = np.linalg.qr((vectors.T @ table) / scale[:, :, None], mode="r")
             logs = np.log(np.abs(np.diagonal(triangle, axis1=1, axis2=2)) + 1e-300)
-            cost = np.log(spread).sum(axis=1) + logs[:, :-1].sum(axis=1) + spare * logs[:, -1]
-            fits.append((cost.min(), spread[cost.argmin()], vectors))
-        _, spread, vectors = min(fits, key=lambda fit: fit[0])
-        return (vectors * spread**2) @ vectors.T
+            cost = np.log(scale).sum(axis=1) + logs[:, :-1].sum(axis=1) + spare * logs[:, -1]
+            fits.append((cost.min(), scale[cost.argmin()], vectors))
+        _, scale, vectors = min(fits, key=lambda fit: fit[0])
+        return (vectors * scale**2) @ vectors.T
 
 
 def _drifts(place: Floats) -> list[tuple[Floats, Floats]]:
     """Eigenvalues and eigenvectors of rough and of smooth correlations, of many reaches."""
-    apart = np.abs(place[:, None] - place) / np.median(np.diff(np.sort(place)))
-    reaches = np.geomspace(1, 2 * len(place), 6)
-    rough = (np.exp(-apart / reach) for reach in reaches)
-    smooth = ((1 + apart / reach) * np.exp(-apart / reach) for reach in reaches)
-    smoother = (np.exp(-((apart / reach) ** 2) / 2) for reach in np.geomspace(2, len(place) / 3, 6))
-    return [np.linalg.eigh(matrix) for kind in (rough, smooth, smoother) for matrix in kind]
+    steps, count = place / np.median(np.diff(np.sort(place))), len(place)
+    kinds = [*product(("rough", "smooth"), np.geomspace(1, 2 * count, 6))]
+    kinds += product(["smoother"], np.geomspace(2, count / 3, 6))
+    return spread(_drift, [(kind, steps / reach) for kind, reach in kinds], "drifts", threads=True)
+
+
+def _drift(kind: str, place: Floats) -> tuple[Floats, Floats]:
+    apart = np.abs(place[:, None] - place)
+    decay = np.exp(-(apart**2) / 2 if kind == "smoother" else -apart)
+    return np.linalg.eigh(decay * (1 + apart) if kind == "smooth" else decay)
 
 
 def _orthonormal(columns: Floats) -> Floats:
