@@ -26,10 +26,14 @@ def log_s_and_omega(X, y, v1):
 
 
 def reference(X, y, points=2500):
-    v1 = np.geomspace(1e-15, 50, points)
-    log_s, log_omega = log_s_and_omega(X, y, v1)
+    """A coarse grid of v1 finds where the integrand matters, and `points` more cover that."""
     rows = len(y) - 1
     power = rows / 2 + 1
+    coarse = np.geomspace(1e-15, 50, 100)
+    height = np.log(coarse) - power * log_s_and_omega(X, y, coarse)[0]
+    first, last = np.flatnonzero(height > height.max() - 25)[[0, -1]]
+    v1 = np.geomspace(coarse[max(first - 1, 0)], coarse[min(last + 1, 99)], points)
+    log_s, log_omega = log_s_and_omega(X, y, v1)
     constant = math.log(2 / 2500) + math.lgamma(power) + (log_omega - rows * math.log(math.pi)) / 2
     least = log_s.min()
     integral = v1[0] * np.exp(-power * (log_s[0] - least))

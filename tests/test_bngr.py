@@ -31,13 +31,13 @@ KINDS = ["plain", "exact", "noise", "ties", "repeated rows", "input outlier", "s
 
 
 @pytest.mark.parametrize(
-    ("kind", "rows"), [(k, 60) for k in KINDS] + [("plain", 6), ("plain", 300)]
+    ("kind", "rows"), [(k, 60) for k in KINDS] + [("plain", 6), ("plain", 880)]
 )
 def test_log_evidence_is_within_005_of_a_plain_loop(kind, rows):
     X, y = table(kind, rows)
     for model in search(X, y).itertuples():
         columns = X[list(model.features)]
-        expected = reference(columns, y, points=1200)["log_evidence"]
+        expected = reference(columns, y, points=60_000 // max(rows, 60))["log_evidence"]
         assert model.log_evidence == pytest.approx(expected, abs=0.05)
         assert BNGR().fit(columns, y).log_evidence_ == pytest.approx(expected, abs=0.05)
 

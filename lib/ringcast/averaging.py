@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from scipy.stats import rankdata
 
 from ringcast import bngr, kernel
-from ringcast.model import Floats
+from ringcast.arrays import Floats
 
 SHORTLIST = 100  # subsets that go on from the first scoring to the rest
 SHORTLIST_ROWS = 250

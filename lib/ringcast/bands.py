@@ -5,7 +5,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import stdtr, stdtrit
 
-from ringcast.model import Floats
+from ringcast.arrays import Floats
 
 FREEDOM = 4  # of Student's t, whose mean absolute value is then exactly 1
 FINEST_MM = 0.02  # no survey can confirm a smaller error

@@ -14,8 +14,8 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ringcast import kernel
+from ringcast.arrays import Floats, Mask
 from ringcast.errors import InputError
-from ringcast.model import Floats
 from ringcast.parallel import spread
 
 Subsets = NDArray[np.int64]  # bit j says whether a subset holds input j
@@ -64,7 +64,7 @@ class _KernelRegressor(RegressorMixin, BaseEstimator):
         check_is_fitted(self)
         return self._regress(self.columns_.T, leave_out=True)
 
-    def extrapolates(self, X: ArrayLike) -> NDArray[np.bool_]:
+    def extrapolates(self, X: ArrayLike) -> Mask:
         """Whether each row has an input outside the training range, where paper B warns."""
         rows = self._checked(X)
         return ((rows < self.low_) | (rows > self.high_)).any(axis=1)

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from ringcast.arrays import Floats
 from ringcast.errors import InputError
-from ringcast.model import Floats
 
 # Prior shares of an input's forms: at its ring, squared, and one, two and three rings earlier.
 FORMS = np.array([0.5, 0.15, 0.15, 0.1, 0.1])

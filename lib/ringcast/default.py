@@ -10,11 +10,11 @@ import numpy as np
 import pandas as pd
 
 from ringcast import bands
+from ringcast.arrays import Floats
 from ringcast.candidates import Candidates
 from ringcast.drive import Drive
 from ringcast.effects import Effects
 from ringcast.kalman import BANK, ROBUST, Filters
-from ringcast.model import Floats
 from ringcast.parallel import progress
 
 HORIZONS = np.arange(1, 13)  # readings ahead at which errors are tracked

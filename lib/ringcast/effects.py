@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ringcast.model import Floats
+from ringcast.arrays import Floats
 
 MOST_TERMS = 12
 TERM_ODDS = 2.0  # prior odds of one more term, shared among the candidates

@@ -13,9 +13,9 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 
+from ringcast.arrays import Floats
 from ringcast.drive import Drive
 from ringcast.errors import InputError
-from ringcast.model import Floats
 
 
 @dataclass(frozen=True)

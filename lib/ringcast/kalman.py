@@ -9,7 +9,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ringcast.model import Floats
+from ringcast.arrays import Floats
 
 NEVER = 1e6
 # Distance over which the drift fades; over which its slope fades, which must differ; variance

@@ -11,7 +11,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from ringcast.model import Floats
+from ringcast.arrays import Floats
 
 PRIOR_BOUND = 50.0  # paper B's upper bound on both v1 and v2
 LANES = 8  # rows are padded to whole vector registers

@@ -6,7 +6,7 @@ from typing import Protocol, Self
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from ringcast.arrays import Floats, Mask
 
 HELD_OUT = 0.2  # paper A validates on the last fifth of its rows
 
@@ -26,8 +26,8 @@ class Problem:
 
     features: Floats
     target: Floats
-    fit: NDArray[np.bool_]
-    tune: NDArray[np.bool_]
+    fit: Mask
+    tune: Mask
     two_way: bool = False
     seed: int = 0
 
@@ -47,7 +47,7 @@ class Problem:
         return float(known.mean()), max(float(known.std()), 1e-6)
 
 
-def hold_back(rows: int, known: int) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+def hold_back(rows: int, known: int) -> tuple[Mask, Mask]:
     """Masks to fit and tune on, when only the first `known` rows have a reading.
 
     >>> [mask.astype(int).tolist() for mask in hold_back(7, known=5)]

@@ -11,7 +11,8 @@ import pandas as pd
 import torch
 from torch import Tensor, nn
 
-from ringcast.model import Floats, Problem
+from ringcast.arrays import Floats
+from ringcast.model import Problem
 from ringcast.stacking import Linear, Recipe, linear
 from ringcast.training import Job, Trained, train
 

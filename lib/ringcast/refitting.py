@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 
 from ringcast import bngr, features, holdout
+from ringcast.arrays import Floats
 from ringcast.drive import Drive
 from ringcast.errors import InputError
 from ringcast.features import Preprocessing
-from ringcast.model import Floats, Model, Problem, hold_back
+from ringcast.model import Model, Problem, hold_back
 from ringcast.parallel import spread
 
 MOST_READINGS = 1_000

@@ -17,7 +17,7 @@ from scipy.linalg import cholesky, solve_triangular
 from scipy.special import fdtrc
 from scipy.stats import rankdata
 
-from ringcast.model import Floats
+from ringcast.arrays import Floats
 from ringcast.parallel import spread
 
 LEVEL = 0.03  # the p-values are approximate; false alarms then average about this

@@ -13,8 +13,8 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.ndimage import gaussian_filter1d
 
 from ringcast import published
+from ringcast.arrays import Floats
 from ringcast.drive import SIMULATED, Drive
-from ringcast.model import Floats
 from ringcast.output import write_csv
 from ringcast.resources import DATA
 

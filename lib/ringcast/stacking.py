@@ -14,6 +14,8 @@ from numba import njit
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from ringcast.arrays import Mask
+
 
 @dataclass(frozen=True)
 class Recipe:
@@ -70,7 +72,7 @@ class Stack:
             self.state[name] = [weights, weights.copy(), 0 * weights, 0 * weights]
         self._install()
 
-    def step(self, loss: Tensor, moving: NDArray[np.bool_], rate: NDArray, recipe: Recipe) -> None:
+    def step(self, loss: Tensor, moving: Mask, rate: NDArray, recipe: Recipe) -> None:
         """Take a step on the summed `loss` for the `moving` networks, each at its own rate."""
         gradients = [g.mT.contiguous().numpy() for g in torch.autograd.grad(loss, self.leaves)]
         norm = np.sqrt(sum(_squares(gradient) for gradient in gradients))
@@ -86,7 +88,7 @@ class Stack:
         for state, gradient in zip(self.state.values(), gradients, strict=True):
             _update(*state, gradient, moving, factors)
 
-    def keep(self, going: NDArray[np.bool_]) -> None:
+    def keep(self, going: Mask) -> None:
         """Drop the other networks."""
         self.steps = self.steps[going]
         self.state = {name: [part[going] for part in parts] for name, parts in self.state.items()}

@@ -12,7 +12,8 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from ringcast.model import Floats, Problem
+from ringcast.arrays import Floats, Mask
+from ringcast.model import Problem
 from ringcast.parallel import spread
 from ringcast.stacking import Recipe, Stack
 
@@ -151,7 +152,7 @@ class _Batch:
         self.stack.step(loss, count.numpy() > 0, self.rate[self.live], self.recipe)
         return squares.detach()
 
-    def _keep(self, going: NDArray[np.bool_]) -> None:
+    def _keep(self, going: Mask) -> None:
         if not going.all():
             self.live = self.live[going]
             self.stack.keep(going)

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.interpolate import Akima1DInterpolator, CubicSpline, PchipInterpolator
 
 from ringcast.reader.interpolation import find_readings
 
@@ -124,3 +125,14 @@ def test_zeros_for_no_reading_are_set_aside_and_real_zeros_kept():
     for unread in (rings % 3 > 0, rings > 24):
         assert (find_readings(rings, np.where(unread, 0, values)) == ~unread).all()
     assert find_readings(range(9), [0, 0, 0.3, 0, -0.4, 0, -2.1, -6.5, -9.8]).all()
+
+
+@pytest.mark.parametrize("spline", [CubicSpline, PchipInterpolator, Akima1DInterpolator])
+@pytest.mark.parametrize("spacing", [4, 5, 7, 10])
+@pytest.mark.parametrize("decimals", [2, 6])
+def test_splines_between_regular_surveys_are_set_aside(spline, spacing, decimals):
+    for seed in range(5):
+        rings, readings = survey(seed, spacing)
+        every = np.delete(np.arange(2, rings[-1] - 1), range(51, 131))
+        found = every[find_readings(every, spline(rings, readings)(every).round(decimals))]
+        assert found.tolist() == sorted(set(rings) & set(every))

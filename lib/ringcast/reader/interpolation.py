@@ -2,27 +2,22 @@
 
 A filled row holds part of the next reading, so training or scoring on it gives a fine result
 that means nothing. Filled rows lie on straight lines, to within the file's rounding, and the
-readings are the corners where those lines meet.
+readings are the corners where those lines meet. Splines are found between regular surveys.
 """
 
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from ringcast.model import Floats
+from ringcast.arrays import Floats, Mask, Rows
+from ringcast.reader import grids
 
-Rows = NDArray[np.intp]
-Grid = NDArray[np.bool_]
-
-CHANCE = 1e-3  # real readings may look like a drawn line in at most this share of files
 SHARP = 6  # tolerances by which a corner must stand out
 FEWEST_IN_LINE = 4  # shorter lines happen, however fine the rounding
 
 
-def find_readings(
-    position: ArrayLike, settlement: ArrayLike, lone_lines: bool = True
-) -> NDArray[np.bool_]:
+def find_readings(position: ArrayLike, settlement: ArrayLike, lone_lines: bool = True) -> Mask:
     """Mark the rows whose settlement was read, not interpolated, carried forward or zeroed.
 
     `position` is numeric and increasing. The settlement may be in any unit, but must be as the
@@ -44,7 +39,7 @@ def find_readings(
     return present
 
 
-def _readings(x: Floats, y: Floats, lone_lines: bool) -> NDArray[np.bool_]:
+def _readings(x: Floats, y: Floats, lone_lines: bool) -> Mask:
     places = decimal_places(y)
     # Programs often print six significant digits, whatever the number of decimals.
     tolerance = 1.001 * max(10.0 ** -places.max(), 1e-5 * np.abs(y).max())
@@ -54,9 +49,11 @@ def _readings(x: Floats, y: Floats, lone_lines: bool) -> NDArray[np.bool_]:
 
     bend = _bends(x, y)
     steps = np.round((x - x[0]) / np.median(np.diff(x))).astype(int)
-    grid = _grid_of_bends(steps, bend > 0.99 * tolerance)
+    grid = grids.of_bends(steps, bend > 0.99 * tolerance)
     if lone_lines and not grid.any() and np.mean(bend > tolerance) < 0.2:
-        grid = _grid_that_fits(steps, y, tolerance)
+        grid = grids.of_lines(steps, y, tolerance)
+    if not grid.any() and (curved := grids.of_curves(steps, y, tolerance)).any():
+        return curved
     corners = _corners(x, y, bend > tolerance, tolerance, grid)
     read = ~_drawn_stretches(x, y, corners, tolerance)
     if grid.any() or read.mean() < 0.6:
@@ -79,7 +76,7 @@ def decimal_places(y: Floats) -> Rows:
     return np.argmax([*exact, np.ones(len(y), dtype=bool)], axis=0)
 
 
-def _is_zero_for_no_reading(y: Floats) -> Grid:
+def _is_zero_for_no_reading(y: Floats) -> Mask:
     """Exact zeros that the series jumps to and from, with no readings near them."""
     zero, others = (y == 0) & (np.cumsum(y != 0) > 0), np.abs(y[y != 0])
     if not zero.any() or len(others) < 3:
@@ -94,7 +91,7 @@ def _is_zero_for_no_reading(y: Floats) -> Grid:
     return (zero | leading) & apart & sudden
 
 
-def _is_carried_forward(y: Floats, changed: Grid, tolerance: float) -> bool:
+def _is_carried_forward(y: Floats, changed: Mask, tolerance: float) -> bool:
     """Whether values hold still and then jump, too far for flat ground to explain."""
     held = np.diff(np.flatnonzero(changed)) > 1
     jumps = np.abs(np.diff(y[changed]))
@@ -108,39 +105,7 @@ def _bends(x: Floats, y: Floats) -> Floats:
     return np.r_[0, np.minimum(*off), 0]
 
 
-def _grid_of_bends(steps: Rows, bent: Grid) -> Grid:
-    """The rows at every k-th position, if the bends keep to them too well for chance."""
-    count = bent.sum()
-    for spacing in range(20, 1, -1) if count else ():
-        phases = np.bincount(steps[bent] % spacing)
-        on_grid = phases.max()
-        if on_grid >= 0.85 * count and float(spacing) ** (1 + count - 2 * on_grid) < CHANCE / 20:
-            return steps % spacing == phases.argmax()
-    return np.zeros(len(steps), dtype=bool)
-
-
-def _grid_that_fits(steps: Rows, y: Floats, tolerance: float) -> Grid:
-    """The rows at every k-th position, if lines between them fit and lines between others do not.
-
-    This finds corners too slight to see one by one. A smooth curve would fit either way.
-    """
-
-    def off(spacing: int, phase: int) -> Floats:
-        on = np.flatnonzero(steps % spacing == phase % spacing)
-        if len(on) < 5:
-            return np.full(1, np.inf)
-        misses = np.abs(y - np.interp(steps, steps[on], y[on]))
-        return np.maximum.reduceat(misses[: on[-1]], on[:-1])  # the worst of each line
-
-    for spacing in range(20, 3, -1):
-        phase = min(range(spacing), key=lambda each: (off(spacing, each) ** 2).mean())
-        shifted = off(spacing, phase + spacing // 2)
-        if off(spacing, phase).max() <= tolerance and np.sum(shifted > 1.6 * tolerance) >= 3:
-            return steps % spacing == phase
-    return np.zeros(len(steps), dtype=bool)
-
-
-def _corners(x: Floats, y: Floats, bent: Grid, tolerance: float, grid: Grid) -> Rows:
+def _corners(x: Floats, y: Floats, bent: Mask, tolerance: float, grid: Mask) -> Rows:
     """The ends and bends, and the slight corners that rounding hides from adjacent rows."""
     corners = {0, len(y) - 1, *np.flatnonzero(bent)}
     lines = list(pairwise(sorted(corners)))
@@ -155,7 +120,7 @@ def _corners(x: Floats, y: Floats, bent: Grid, tolerance: float, grid: Grid) -> 
     return _settled(x, y, sorted(corners), tolerance, grid)
 
 
-def _settled(x: Floats, y: Floats, corners: list[int], tolerance: float, grid: Grid) -> Rows:
+def _settled(x: Floats, y: Floats, corners: list[int], tolerance: float, grid: Mask) -> Rows:
     """Drop the corners that the lines do not need, and move the rest to where they fit best."""
     kept = corners[:1]
     for corner, last in pairwise(corners[1:]):
@@ -183,7 +148,7 @@ def _off_line(x: Floats, y: Floats, first: int, last: int) -> Floats:
     return min(offs, key=np.max)
 
 
-def _drawn_stretches(x: Floats, y: Floats, corners: Rows, tolerance: float) -> Grid:
+def _drawn_stretches(x: Floats, y: Floats, corners: Rows, tolerance: float) -> Mask:
     """The rows inside chains of sloping lines that are too straight for their sharp corners.
 
     A smooth curve also falls into lines, but its corners stand out by only about 4 tolerances.
@@ -200,7 +165,7 @@ def _drawn_stretches(x: Floats, y: Floats, corners: Rows, tolerance: float) -> G
         if in_line < FEWEST_IN_LINE or len(sharp) < (1 if sloping.all() and len(chain) > 2 else 2):
             continue
         typical = np.quantile(sharp, 0.5, method="lower")
-        if typical > SHARP and len(y) * (SHARP / 2 / typical) ** in_line < CHANCE:
+        if typical > SHARP and len(y) * (SHARP / 2 / typical) ** in_line < grids.CHANCE:
             drawn[chain[0] : chain[-1]] = True
     drawn[corners] = False
     return drawn
@@ -220,7 +185,7 @@ def _beside_lost_readings(x: Floats, y: Floats, corners: Rows) -> list[int]:
     return rows
 
 
-def _ends_are_readings(x: Floats, places: Rows, corners: Rows) -> Grid:
+def _ends_are_readings(x: Floats, places: Rows, corners: Rows) -> Mask:
     """A file may stop partway along a line, so an end counts only where a reading was due."""
     lengths = np.diff(x[corners]).round(6)
     if len(lengths) < 3:
