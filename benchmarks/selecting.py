@@ -1,15 +1,23 @@
-"""How often `select` names an input that does not matter, and how often it finds those that do."""
+"""How often `select` names an input that does not matter, and how often it finds those that do.
 
+Also how far the search's log evidence lies from the tests' float64 loop.
+"""
+
+import sys
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 from common import show
 
-from ringcast import select
+from ringcast import bngr, select
 from ringcast.noise import noise_drive
 from ringcast.parallel import spread
 from ringcast.significance import DriftTest
 from ringcast.simulator import PLANTED, simulate_markers
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from bngr_reference import reference
 
 NOTHING = {
     kind: ([kind] * 12, kind) for kind in ("white", "random walk", "trend", "smooth", "steps")
@@ -35,11 +43,8 @@ def planted(case, seed):
     if "pair" in case:
         return replace(drive, settlement=X.x1 * X.x2 + 0.4 * rest), {"x1", "x2"}
     effect = X.x1 + 1.5 * np.sin(1.5 * X.x2) + 0.7 * X.x3**2
-    return replace(drive, settlement=effect + (1.5 if "drift" in case else 0.5) * rest), {
-        "x1",
-        "x2",
-        "x3",
-    }
+    settlement = effect + (1.5 if "drift" in case else 0.5) * rest
+    return replace(drive, settlement=settlement), {"x1", "x2", "x3"}
 
 
 def found(case, seed):
@@ -53,7 +58,23 @@ def found(case, seed):
     )
 
 
+def evidence_gap(rows, inputs):
+    drive = noise_drive(rows, rows, ["white", "even", "heavy-tailed", "smooth"] * 3)
+    X = drive.inputs.iloc[:, :inputs]
+    y = X.x1 + np.sin(3 * X.x2) + drive.settlement
+    top = bngr.search(X, y).head(20)
+    calls = [(X[list(features)], y, 100) for features in top["features"]]
+    exact = [each["log_evidence"] for each in spread(reference, calls, "subsets", threads=True)]
+    return {
+        "rows": rows,
+        "inputs": inputs,
+        "largest gap": (top["log_evidence"] - exact).abs().max(),
+    }
+
+
 def main():
+    sizes = ((20, 12), (88, 12), (880, 12), (2000, 6))
+    show("Log evidence of the top 20 subsets", [evidence_gap(*size) for size in sizes])
     rates = {kind: spread(alarm, [(kind, s) for s in range(5000, 5300)], kind) for kind in NOTHING}
     show(
         "False alarms on 300 tables of 126 rows",

@@ -86,11 +86,11 @@ def backtest(ours):
     return lambda: [AutoARIMA().forecast(y[:t], h=1, level=[90]) for t in range(20, len(y))]
 
 
-def select(inputs):
+def select(inputs, rows=126):
     import ringcast
 
     ringcast.select(table(20, 3))
-    return partial(ringcast.select, table(126, inputs))
+    return partial(ringcast.select, table(rows, inputs))
 
 
 def measure(job):
@@ -146,13 +146,16 @@ def main(folder):
         "The same, 880 rows | itself at 88": ("search(880)", "search(88)"),
         "64 GCN fits, 31 rings | a loop over GCNConv": ("gcn(31, True)", "gcn(31, False)"),
         "64 GCN fits, 100 rings | the same": ("gcn(100, True)", "gcn(100, False)"),
+        "64 GCN fits, 1,000 rings | the same": ("gcn(1000, True)", "gcn(1000, False)"),
         "LSTM grid and 36 forecasts | a plain loop": ("lstm(True)", "lstm(False)"),
         "Default backtest, 36 forecasts | AutoARIMA": ("backtest(True)", "backtest(False)"),
         "select, 50 inputs | itself on 12": ("select(50)", "select(12)"),
+        "select, 1,000 readings | itself on 100": ("select(12, 1000)", "select(12, 100)"),
         "forecast, 500 rings | importing torch-geometric and xgboost": (
             forecast[0],
             [*python, "import torch_geometric, xgboost"],
         ),
+        "forecast with its report | itself without": (command("forecast", 500, *out), forecast[0]),
         "forecast, 5,000 rings | itself at 500": forecast[::-1],
         "backtest, 5,000 rings | itself at 500": [
             command("backtest", n, *out) for n in (5000, 500)

@@ -30,5 +30,5 @@ def test_neither_an_even_column_nor_a_tied_one_is_favoured():
     for seed in range(60):
         drive = noise_drive(seed, 50, ["even", "white", "heavy-tailed", "heavy-tailed"])
         X = drive.inputs.assign(x2=np.sign(drive.inputs.x2))
-        winners.append(AveragedBNGR(orders=4).fit(X, drive.settlement).inclusion_.idxmax())
+        winners.append(AveragedBNGR().fit(X, drive.settlement).inclusion_.idxmax())
     assert pd.Series(winners).value_counts(normalize=True).max() < 0.45

@@ -12,6 +12,7 @@ from ringcast.arrays import Floats
 
 SHORTLIST = 100  # subsets that go on from the first scoring to the rest
 SHORTLIST_ROWS = 250
+MOST_ORDERS = 16
 MODELS_AVERAGED = 20
 
 
@@ -31,8 +32,7 @@ class AveragedBNGR:
     {'a': 0.0, 'b': 1.0, 'c': 0.0}
     """
 
-    def __init__(self, orders: int = 16, seed: int = 0) -> None:
-        self.orders = orders
+    def __init__(self, seed: int = 0) -> None:
         self.seed = seed
 
     def fit(self, X: pd.DataFrame, y: ArrayLike) -> Self:
@@ -48,7 +48,7 @@ class AveragedBNGR:
             first = bngr.score([self._shuffled(rng, SHORTLIST_ROWS)], subsets)[0]
             subsets = subsets[np.argsort(-first[:, 1], kind="stable")[:SHORTLIST]]
         # Long tables cost more, and their evidence depends less on the order.
-        orders = min(self.orders, max(4, 3000 // len(self.y_)))
+        orders = min(MOST_ORDERS, max(4, 3000 // len(self.y_)))
         scores = bngr.score([self._shuffled(rng) for _ in range(orders)], subsets)
         scales = np.exp(np.log(scores[:, :, 2:] + 1e-300).mean(axis=0))
         self.models_ = bngr.ranked(

@@ -186,11 +186,8 @@ def _score_piece(columns: Floats, y: Floats, subsets: Subsets) -> Floats:
 def ranked(names: list[str], subsets: Subsets, scores: Floats) -> pd.DataFrame:
     """The table of models, best first."""
     models = pd.DataFrame(scores, columns=SCORES)
-    models.insert(
-        0,
-        "features",
-        [tuple(n for j, n in enumerate(names) if s >> j & 1) for s in subsets.tolist()],
-    )
+    features = [tuple(n for j, n in enumerate(names) if s >> j & 1) for s in subsets.tolist()]
+    models.insert(0, "features", features)
     models.insert(1, "plausibility", softmax(models["log_evidence"]))
     return models.sort_values("log_evidence", ascending=False, kind="stable", ignore_index=True)
 

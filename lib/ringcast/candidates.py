@@ -24,9 +24,8 @@ class Candidates:
         self.forms = FORMS[: MOST_CANDIDATES // max(count, 1)]
         self.inputs = inputs.to_numpy(dtype=float)
         self.low, self.high = (bound.accumulate(self.inputs) for bound in (np.fmin, np.fmax))
-        self.values, self.cut_off = (
-            np.hstack(each[: len(self.forms)]) for each in _forms(inputs, early)
-        )
+        forms = _forms(inputs, early)
+        self.values, self.cut_off = (np.hstack(each[: len(self.forms)]) for each in forms)
         self.met, (self.least, self.most) = 0, np.full((2, self.values.shape[1]), np.nan)
         self.bounds: tuple[Floats | float, Floats | float] = (-np.inf, np.inf)
 

@@ -1,11 +1,11 @@
 """The `ringcast` command. Heavy imports wait inside the commands, so that help is quick."""
 
-import inspect
 import os
 import sys
 from collections.abc import Callable
 from dataclasses import fields
 from functools import wraps
+from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,7 +13,7 @@ import typer
 
 import ringcast
 from ringcast.errors import InputError, NotebookError
-from ringcast.parallel import ONE_THREAD
+from ringcast.parallel import ONE_THREAD, workers
 from ringcast.reader.options import Options
 
 app = typer.Typer(
@@ -33,30 +33,38 @@ Scheduler = Annotated[str | None, typer.Option(help="Address of a Dask cluster t
 Report = Annotated[bool, typer.Option(help="Whether to write report.html.")]
 
 
+def _keyword(name: str, annotation: Any, default: Any = None) -> Parameter:
+    return Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
+
+
+WORKERS = [_keyword("jobs", Jobs), _keyword("scheduler", Scheduler)]
+READING = [
+    _keyword(
+        f.name,
+        Annotated[f.type, typer.Option(f"--{f.name.replace('_', '-')}", **f.metadata)],
+        f.default,
+    )
+    for f in fields(Options)
+]
+
+
 def reading_command(command: Callable[..., None]) -> Callable[..., None]:
-    """Register a command with the reader's options added. Those given arrive as `reading`."""
-    defaults = {field.name: field.default for field in fields(Options)}
+    """Register a command with the reader's options added. Those given arrive as `reading`.
+
+    A command that takes a seed computes, so it also gets --jobs and --scheduler.
+    """
 
     @wraps(command)
-    def run(**given: Any) -> None:
-        reading = {name: value for name in defaults if (value := given.pop(name))}
-        command(reading=reading, **given)
+    def run(jobs: int | None = None, scheduler: str | None = None, **given: Any) -> None:
+        reading = {option.name: value for option in READING if (value := given.pop(option.name))}
+        with workers(jobs, scheduler):
+            command(reading, **given)
 
-    own = [p for p in inspect.signature(command).parameters.values() if p.name != "reading"]
-    added = [
-        inspect.Parameter(
-            field.name,
-            inspect.Parameter.KEYWORD_ONLY,
-            default=field.default,
-            annotation=Annotated[
-                field.type, typer.Option(f"--{field.name.replace('_', '-')}", **field.metadata)
-            ],
-        )
-        for field in fields(Options)
-    ]
-    run.__signature__ = inspect.Signature(own + added)  # type: ignore[attr-defined]
-    run.__annotations__ = {p.name: p.annotation for p in own + added}
-    return app.command(command.__name__.rstrip("_"))(run)
+    own = signature(command).parameters
+    options = [*own.values()][1:] + WORKERS * ("seed" in own) + READING
+    run.__signature__ = Signature(options)  # type: ignore[attr-defined]
+    run.__annotations__ = {option.name: option.annotation for option in options}
+    return app.command()(run)
 
 
 @reading_command
@@ -71,8 +79,6 @@ def reproduce(
         Path | None, typer.Option(help="Folder for the notebooks, if not OUT/notebooks.")
     ] = None,
     seed: Seed = 0,
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
 ) -> None:
     """Run the papers' notebooks, on your files or else on the simulated stand-ins."""
     from ringcast import reproduction
@@ -80,15 +86,12 @@ def reproduce(
     given = {"rings": rings, "markers": markers, "new_section": new_section}
     files = {kind: path for kind, path in given.items() if path}
     numbers = only.replace(",", " ").split()
-    with ringcast.workers(jobs, scheduler):
-        reproduction.reproduce(
-            out, files, only=numbers, reading=reading, seed=seed, executed=executed
-        )
+    reproduction.reproduce(out, files, only=numbers, reading=reading, seed=seed, executed=executed)
     print(f"Start with {out / 'README.md'}")
 
 
 @reading_command
-def inspect_(
+def inspect(
     reading: dict[str, Any],
     file: File,
     out: Annotated[Path | None, typer.Option(help="Write the tidy table to this CSV file.")] = None,
@@ -116,13 +119,10 @@ def backtest(
         str, typer.Option(help="Also gcn, lstm, xgboost, ensemble, bngr.")
     ] = "last,mean,ringcast",
     seed: Seed = 0,
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
 ) -> None:
     """Forecast a drive's own past, one reading at a time, and score each model."""
     drive = ringcast.read(file, **reading)
-    with ringcast.workers(jobs, scheduler):
-        result = ringcast.backtest(drive, models, start=start, lead=lead, level=level, seed=seed)
+    result = ringcast.backtest(drive, models, start=start, lead=lead, level=level, seed=seed)
     result.write(out)
     _tell(drive, [result.scores.round(3).to_string(index=False)], out)
 
@@ -139,48 +139,28 @@ def forecast(
     ] = None,
     report: Report = True,
     seed: Seed = 0,
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
 ) -> None:
     """Forecast how much the ground will settle next. It uses one core, and nothing random."""
     from ringcast import wording
 
-    with ringcast.workers(jobs, scheduler):
-        result = ringcast.forecast(
-            ringcast.read(file, **reading), ahead=ahead, level=level, limits=limits
-        )
+    drive = ringcast.read(file, **reading)
+    result = ringcast.forecast(drive, ahead=ahead, level=level, limits=limits)
     result.write(out, report)
-    _tell(
-        result.drive,
-        [*wording.forecast_answer(result), wording.forecast_record(result)],
-        out,
-        report,
-    )
+    _tell(drive, [*wording.forecast_answer(result), wording.forecast_record(result)], out, report)
 
 
 @reading_command
 def select(
-    reading: dict[str, Any],
-    file: File,
-    out: Out,
-    report: Report = True,
-    seed: Seed = 0,
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
+    reading: dict[str, Any], file: File, out: Out, report: Report = True, seed: Seed = 0
 ) -> None:
     """Find the settings that go with the settlement."""
     from ringcast import wording
 
-    with ringcast.workers(jobs, scheduler):
-        result = ringcast.select(ringcast.read(file, **reading), seed=seed)
+    result = ringcast.select(ringcast.read(file, **reading), seed=seed)
     result.write(out, report)
     caution = 'Association is not cause, and "not selected" does not mean safe to change.'
-    _tell(
-        result.drive,
-        [*wording.selection_answer(result), wording.selection_record(result), caution],
-        out,
-        report,
-    )
+    lines = [*wording.selection_answer(result), wording.selection_record(result), caution]
+    _tell(result.drive, lines, out, report)
 
 
 @app.command()

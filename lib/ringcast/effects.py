@@ -69,16 +69,14 @@ class Effects:
             through[:, k] = -(own[each, None, :k, best] @ through[:, :k])[:, 0]
             through[each, k, best] += 1
             shared = (through[:, k, None] @ xx)[:, 0]
-            own[:, k] = (
-                shared * usable[each, best, None] / np.maximum(left_xx[each, best, None], 1e-300)
-            )
+            length = np.maximum(left_xx[each, best, None], 1e-300)
+            own[:, k] = shared * usable[each, best, None] / length
             step = slope[each, best, None]
             path = path + step * through[:, k]
             left_yy = left_yy - step * left_xy[each, best, None]
             left_xy, left_xx = left_xy - step * shared, left_xx - own[:, k] * shared
             log_prior = log_prior + np.log(odds[each, best, None])
-            odds = np.where(
-                self.input == self.input[best, None], np.maximum(odds, KIN * self.share), odds
-            )
+            kin = self.input == self.input[best, None]
+            odds = np.maximum(odds, kin * KIN * self.share)
         shares = np.exp(log_weights - np.max(log_weights, axis=0))
         return g / (1 + g) * (shares * averages).sum(axis=0) / shares.sum(axis=0)

@@ -115,9 +115,8 @@ def in_real_time(series: pd.Series, steps: Preprocessing, lead: int = 1) -> pd.D
     >>> known.iloc[-1].round(6).to_dict()
     {'lag 1': 3.0, 'lag 2': 3.0}
     """
-    names = [f"IMF {k + 1}" for k in range(steps.imfs)] + [
-        f"lag {k + 1}" for k in range(steps.lags)
-    ]
+    names = [f"IMF {k + 1}" for k in range(steps.imfs)]
+    names += [f"lag {k + 1}" for k in range(steps.lags)]
     ends = _prefix_ends(tuple(series), steps.half_width, steps.sigma, steps.imfs, steps.lags)
     return pd.DataFrame(ends, series.index, names).shift(lead)
 

@@ -24,9 +24,8 @@ def last(drive: Drive, rows: range, lead: int, seed: int) -> pd.DataFrame:
 
 def mean(drive: Drive, rows: range, lead: int, seed: int) -> pd.DataFrame:
     """The mean of all the readings that are known."""
-    return (
-        drive.settlement.dropna().expanding().mean().shift(lead).iloc[rows].to_frame("forecast_mm")
-    )
+    means = drive.settlement.dropna().expanding().mean()
+    return means.shift(lead).iloc[rows].to_frame("forecast_mm")
 
 
 def imported(function: str, *models: str) -> Forecaster:

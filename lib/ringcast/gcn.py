@@ -18,6 +18,7 @@ from ringcast.stacking import Linear, Recipe, linear
 from ringcast.training import Job, Trained, train
 
 WIDTHS = (64, 32, 16)
+RATE = 5e-3
 
 
 def chain(nodes: int, two_way: bool = True) -> Tensor:
@@ -40,7 +41,8 @@ class GraphNetwork(nn.Module):
     def __init__(self, inputs: int, adjacency: Tensor) -> None:
         super().__init__()
         self.adjacency = adjacency
-        self.layers = nn.ModuleList(DenseGCNConv(*sizes) for sizes in pairwise((inputs, *WIDTHS)))
+        sizes = pairwise((inputs, *WIDTHS))
+        self.layers: Any = nn.ModuleList(DenseGCNConv(*pair) for pair in sizes)
         self.linear = Linear(WIDTHS[-1], 1)
 
     @cached_property
@@ -101,9 +103,8 @@ class GCN:
         histories_: The losses of each epoch, for each problem.
     """
 
-    def __init__(self, rate: float = 5e-3, recipe: Recipe = Recipe(), edges: bool = True) -> None:
+    def __init__(self, recipe: Recipe = Recipe(), edges: bool = True) -> None:
         self.edges = edges
-        self.rate = rate
         self.recipe = recipe
 
     def fit(self, *problems: Problem) -> Self:
@@ -117,7 +118,7 @@ class GCN:
         for (inputs, two_way, _), group in alike.items():
             adjacency = chain(max(len(problem.features) for problem in group), two_way)
             adjacency = adjacency if self.edges else adjacency.diag().diag()
-            jobs = [Job(problem, problem.features, self.rate) for problem in group]
+            jobs = [Job(problem, problem.features, RATE) for problem in group]
             results = train(partial(GraphNetwork, inputs, adjacency), jobs, self.recipe)
             trained.update(zip(group, results, strict=True))
         self.predictions_ = [trained[problem].prediction for problem in problems]
@@ -131,4 +132,4 @@ class GCN:
 
     def tuned(self) -> Self:
         """An unfitted copy; the paper searches no settings for this model."""
-        return type(self)(self.rate, self.recipe, self.edges)
+        return type(self)(self.recipe, self.edges)

@@ -67,11 +67,8 @@ class Page:
 
     def answer(self, sentences: Iterable[str]) -> None:
         """Show plain sentences, under the data's label."""
-        self.say(
-            "\n\n".join(
-                [f"**Data: {escape_markdown(self._label())}.**", *map(escape_markdown, sentences)]
-            )
-        )
+        label = f"**Data: {escape_markdown(self._label())}.**"
+        self.say("\n\n".join([label, *map(escape_markdown, sentences)]))
 
     def facts(self, facts: Mapping[str, str]) -> None:
         """Show plain text as a list, by topic."""
@@ -112,10 +109,8 @@ class Page:
         if self.protocol and not origin:
             labels["protocol"] = self.protocol
         if self.out and name:
-            write_csv(
-                table.assign(**{key: text for key, text in labels.items() if key not in table}),
-                Path(self.out, f"{name}.csv"),
-            )
+            missing = {key: text for key, text in labels.items() if key not in table}
+            write_csv(table.assign(**missing), Path(self.out, f"{name}.csv"))
         if not show:
             return
         cells = table.head(show).astype(object).map(_cell).rename(columns=escape_markdown)
@@ -125,10 +120,8 @@ class Page:
 
     def leave_out(self, names: str, reason: str) -> None:
         """Say, here and in the gallery, what the named outputs lack on this data and why."""
-        self.say(
-            f"**Left out.** {escape_markdown(reason)}",
-            left_out=dict.fromkeys(names.split(), reason),
-        )
+        outputs = dict.fromkeys(names.split(), reason)
+        self.say(f"**Left out.** {escape_markdown(reason)}", left_out=outputs)
 
     def check(self, what: str, values: ArrayLike, stored: ArrayLike, tolerance: float) -> None:
         """Say whether numbers that vary between processors match those that the prose rests on.
@@ -137,12 +130,10 @@ class Page:
         """
         if any(drive.name not in CHECKED for drive in self.drives):
             return
-        found = np.asarray(values, dtype=float)
-        same = found.shape == np.shape(stored) and np.allclose(
-            found, np.array(stored), 0, tolerance
-        )
+        found, stored = np.asarray(values, dtype=float), np.array(stored)
+        same = found.shape == stored.shape and np.allclose(found, stored, 0, tolerance)
         verdict = f"within {tolerance:g} of" if same else f"{found.round(3).tolist()} DIFFERS from"
-        print(f"{what}: {verdict} the stored {np.array(stored).tolist()}")
+        print(f"{what}: {verdict} the stored {stored.tolist()}")
 
     def _label(self) -> str:
         return self.origin or "; ".join(dict.fromkeys(drive.label for drive in self.drives))
@@ -155,6 +146,5 @@ def _cell(value: object) -> str:
         return ""
     if 0 < abs(value) < 1e-3:
         return f"{value:.1e}"
-    return f"{value:.{3 if abs(value) < 10 else 2 if abs(value) < 1000 else 1}f}".rstrip(
-        "0"
-    ).rstrip(".")
+    decimals = 3 if abs(value) < 10 else 2 if abs(value) < 1000 else 1
+    return f"{value:.{decimals}f}".rstrip("0").rstrip(".")

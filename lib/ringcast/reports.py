@@ -49,9 +49,7 @@ def _page(result: object, notebook: str, folder: Path) -> str:
     from ringcast.runner import Run
 
     (folder / "result.pickle").write_bytes(pickle.dumps(result))
-    executed = Run(NOTEBOOKS / f"reports/{notebook}.ipynb", {"saved": "result.pickle"}).execute(
-        folder
-    )
+    run = Run(NOTEBOOKS / f"reports/{notebook}.ipynb", {"saved": "result.pickle"})
     exporter = HTMLExporter(
         template_name="basic",
         exclude_input=True,
@@ -59,7 +57,7 @@ def _page(result: object, notebook: str, folder: Path) -> str:
         exclude_input_prompt=True,
         exclude_anchor_links=True,
     )
-    body, _ = exporter.from_notebook_node(executed)
+    body, _ = exporter.from_notebook_node(run.execute(folder))
     style = (NOTEBOOKS / "reports/report.css").read_text(encoding="utf-8")
     head = f'<meta charset="utf-8">{SIGN}<meta name="viewport" content="width=device-width">'
     return (

@@ -29,9 +29,7 @@ def screen(X: pd.DataFrame, y: pd.Series, most: int = 12) -> pd.DataFrame:
         for name in order.index:
             if X[name].value_counts(normalize=True).iloc[0] > 0.5:
                 decision[name] = "one value in over half of the rows"
-            elif (
-                len(taken) and (alike := ranks[taken].corrwith(ranks[name]).abs()).max() > DUPLICATE
-            ):
+            elif taken and (alike := ranks[taken].corrwith(ranks[name]).abs()).max() > DUPLICATE:
                 decision[name] = f"nearly duplicates {alike.idxmax()}"
             elif len(taken) == most:
                 decision[name] = f"weaker than the {most} chosen"

@@ -23,10 +23,10 @@ MOST_SEARCHED = 12
 DUPLICATE = 0.95  # rank correlation
 BLOCKS = 5
 MAY_BE_DRIFT = "selected, but may be drift"
+NO_INPUT = "no input is supported"
 DRIFT = "\0position"  # no header can clash with it
 
 
-@threadpool_limits.wrap(limits=1)  # the cores are shared out already
 def select(drive: Drive | str | Path, *, seed: int = 0) -> Selection:
     """Rank the inputs by averaged BNGR, and select those that the data supports.
 
@@ -34,57 +34,45 @@ def select(drive: Drive | str | Path, *, seed: int = 0) -> Selection:
     is then selected if BNGR includes it, even with the position as a rival, or if the test
     finds it beside those.
     """
-    drive = as_drive(drive)
+    with threadpool_limits(1):  # the cores are shared out already
+        return _select(as_drive(drive), seed)
+
+
+def _select(drive: Drive, seed: int) -> Selection:
     X, y, place = _table(drive)
     groups = near_duplicates(X, y)
     test = DriftTest(X[list(groups)], y, place)
     found = test.forward()
-    model = AveragedBNGR(seed=seed).fit(X[_narrowed(X[list(groups)], y, test, found)], y)
+    model = AveragedBNGR(seed).fit(X[_narrowed(X[list(groups)], y, test, found)], y)
 
     included = model.inclusion_.index[model.inclusion_ > 0.5].tolist()
     selected = _supported(X, y, place, included, test, seed) if found else []
     curves = (
-        response_curves(AveragedBNGR(seed=seed).fit(X[selected], y), X[selected])
-        if selected
-        else {}
+        response_curves(AveragedBNGR(seed).fit(X[selected], y), X[selected]) if selected else {}
     )
     shares = sensitivity(curves).set_index("input")["sensitivity_pct"] if curves else {}
 
-    doubtful = [name for name in selected if not _confirmed(name, selected, test, found)]
-    leaders = {name: leader for leader, members in groups.items() for name in members}
-    rows = []
+    # A later verdict overrules an earlier one.
+    verdicts = dict.fromkeys(groups, "left out of the search" if found else NO_INPUT)
+    if found:
+        verdicts |= dict.fromkeys(model.inclusion_.index, "not selected")
+        verdicts |= dict.fromkeys(included, "cannot be told from drift")
+    for name in selected:
+        verdicts[name] = "selected" if _confirmed(name, selected, test, found) else MAY_BE_DRIFT
+
+    leaders, rows = {name: leader for leader, group in groups.items() for name in group}, []
     for name, values in drive.surveyed().inputs.items():
-        leader = leaders.get(name)
-        verdicts = {
-            "constant": leader is None,
-            MAY_BE_DRIFT: leader in doubtful,
-            "selected": leader in selected,
-            "no input is supported": not found,
-            "cannot be told from drift": leader in included,
-            "not selected": leader in model.inclusion_,
-            "left out of the search": True,
-        }
-        rows.append(
-            {
-                "input": name,
-                "inclusion": model.inclusion_.get(leader, 0.0),
-                "sensitivity_pct": shares.get(name, np.nan),
-                "selected": leader in selected,
-                "verdict": next(text for text, holds in verdicts.items() if holds),
-                "group": "; ".join(groups[leader]) if leader and len(groups[leader]) > 1 else "",
-                "low": values.min(),
-                "high": values.max(),
-            }
-        )
-    inputs = pd.DataFrame(rows).sort_values(
-        ["selected", "sensitivity_pct", "inclusion"],
-        ascending=False,
-        kind="stable",
-        ignore_index=True,
-    )
-    return Selection(
-        inputs, model.models_, curves, _validation(X, y, place, seed), found, drive, {"seed": seed}
-    )
+        leader = leaders.get(name, name)
+        group = groups.get(leader, [])
+        row = {"input": name, "inclusion": model.inclusion_.get(leader, 0.0)}
+        row |= {"sensitivity_pct": shares.get(name, np.nan), "selected": leader in selected}
+        row["verdict"] = verdicts.get(leader, "constant")
+        row["group"] = "; ".join(group) if len(group) > 1 else ""
+        rows.append(row | {"low": values.min(), "high": values.max()})
+    order = ["selected", "sensitivity_pct", "inclusion"]
+    inputs = pd.DataFrame(rows).sort_values(order, ascending=False, ignore_index=True)
+    validation = _validation(X, y, place, seed)
+    return Selection(inputs, model.models_, curves, validation, found, drive, {"seed": seed})
 
 
 def near_duplicates(X: pd.DataFrame, y: pd.Series) -> dict[str, list[str]]:
@@ -111,9 +99,7 @@ def _table(drive: Drive) -> tuple[pd.DataFrame, pd.Series, np.ndarray]:
     rings = rings.take(slice(None, None, -(-len(rings) // MOST_READINGS)))
     X = rings.inputs.fillna(rings.inputs.median())
     if not (X.nunique() > 1).any():
-        raise InputError(
-            f"{drive.name}: It has no input that varies, so there is nothing to select."
-        )
+        raise InputError(f"{drive.name}: It has no input that varies, so none can be selected.")
     if rings.settlement.nunique() == 1:
         raise InputError(f"{drive.name}: Every reading is the same, so no input can explain it.")
     return X, rings.settlement, rings.distance
@@ -127,9 +113,8 @@ def _narrowed(
         return list(X)
     p = test.p_values([(name,) for name in X], found)
     by_test = sorted(X, key=lambda name: p[(name,)])
-    by_correlation = (
-        X.rank().corrwith(y.rank()).abs().sort_values(ascending=False, kind="stable").index
-    )
+    strength = X.rank().corrwith(y.rank()).abs()
+    by_correlation = strength.sort_values(ascending=False, kind="stable").index
     order = chain(*found, *zip(by_test, by_correlation, strict=True))
     best = list(dict.fromkeys(order))[:MOST_SEARCHED]
     return [name for name in X if name in best]
@@ -144,7 +129,7 @@ def _supported(
     seed: int,
 ) -> list[str]:
     """The included inputs that hold their own against the position, and what the test adds."""
-    rivals = AveragedBNGR(seed=seed).fit(X[included].assign(**{DRIFT: place}), y).inclusion_
+    rivals = AveragedBNGR(seed).fit(X[included].assign(**{DRIFT: place}), y).inclusion_
     kept = [name for name in included if rivals[name] > 0.5]
     added = test.forward(given=[(name,) for name in kept])
     # A pair that shares a member with a selected input mostly mends that input's misfit.
@@ -177,8 +162,6 @@ def _validation(X: pd.DataFrame, y: pd.Series, place: np.ndarray, seed: int) -> 
             if len(names) > MOST_SEARCHED:
                 test = DriftTest(X_rest[names], y_rest, place[rest])
                 names = _narrowed(X_rest[names], y_rest, test, test.forward())
-            block["inputs"] = (
-                AveragedBNGR(seed=seed).fit(X_rest[names], y_rest).predict(X.iloc[held])
-            )
+            block["inputs"] = AveragedBNGR(seed).fit(X_rest[names], y_rest).predict(X.iloc[held])
         blocks.append(pd.DataFrame(block, y.index[held]))
     return metrics.score_table(y, pd.concat(blocks))

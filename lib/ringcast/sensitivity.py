@@ -5,14 +5,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+POINTS = 101
 
-def response_curves(model: Any, X: pd.DataFrame, points: int = 101) -> dict[str, pd.Series]:
+
+def response_curves(model: Any, X: pd.DataFrame) -> dict[str, pd.Series]:
     """The model's estimate as each input crosses its range, with the others at their means."""
-    centre = pd.DataFrame([X.mean()] * points)
+    centre = pd.DataFrame([X.mean()] * POINTS)
     curves = {}
     for name in X:
         swept = centre.copy()
-        swept[name] = np.linspace(X[name].min(), X[name].max(), points)
+        swept[name] = np.linspace(X[name].min(), X[name].max(), POINTS)
         curves[name] = pd.Series(model.predict(swept), swept[name])
     return curves
 

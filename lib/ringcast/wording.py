@@ -18,28 +18,19 @@ def chance(probability: float) -> str:
     """
     if pd.isna(probability):
         return "not checked"
-    return (
-        "under 1%"
-        if probability < 0.01
-        else "over 99%"
-        if probability > 0.99
-        else f"{probability:.0%}"
-    )
+    if not 0.01 <= probability <= 0.99:
+        return "under 1%" if probability < 0.01 else "over 99%"
+    return f"{probability:.0%}"
 
 
 def forecast_answer(result: Forecast) -> list[str]:
     """The forecast, and what qualifies it, as sentences."""
     drive, table, limits = result.drive, result.forecasts, result.options["limits"]
     kind, readings = drive.position.name, drive.settlement.dropna()
-    where = "on" if kind == "date" else f"at {kind}"
-    what = (
-        "this marker's next readings"
-        if kind == "date"
-        else "the final settlement further along the drive"
-    )
-    deepest = (
-        table["forecast_mm"].idxmin() if drive.down == "negative" else table["forecast_mm"].idxmax()
-    )
+    where, what = f"at {kind}", "the final settlement further along the drive"
+    if kind == "date":
+        where, what = "on", "this marker's next readings"
+    deepest = (table["forecast_mm"] * (-1 if drive.down == "negative" else 1)).idxmax()
 
     def at(row: int) -> str:
         position, mean, lower, upper = table.iloc[row, :4]
@@ -85,11 +76,12 @@ def forecast_record(result: Forecast) -> str:
         f" {own.rmse_mm:.2f} mm; repeating the last reading gave {last.rmse_mm:.2f} mm. The"
         f" {level:.0%} band held {own.coverage:.0%} of the readings."
     )
-    text += " So the method has done no better here than the last reading." * bool(
-        own.rmse_mm >= last.rmse_mm
-    )
-    text += " That is too few, so take the bands as too narrow." * bool(own.coverage < level - 0.07)
-    return text + " So few forecasts are only a rough check." * bool(own.n < 20)
+    cautions = {
+        "The method has done no better here than the last reading.": own.rmse_mm >= last.rmse_mm,
+        "The band held too few, so take it as too narrow.": own.coverage < level - 0.07,
+        "So few forecasts are only a rough check.": own.n < 20,
+    }
+    return " ".join([text, *(caution for caution, holds in cautions.items() if holds)])
 
 
 def selection_answer(result: Selection) -> list[str]:
@@ -131,28 +123,18 @@ def selection_record(result: Selection) -> str:
     """How well the inputs predict parts of the drive that they have not seen."""
     own, mean, nearest = result.validation["rmse_mm"]
     text = (
-        "On blocks of the drive that were left out, the inputs predict the settlement with"
-        f" an RMSE of {own:.2f} mm."
-        f" The mean gives {mean:.2f} mm, and the nearest reading outside the block"
-        f" {nearest:.2f} mm."
+        "On blocks of the drive that were left out, the inputs predict the settlement with an RMSE"
+        f" of {own:.2f} mm. The mean gives {mean:.2f} mm, and the nearest reading outside the"
+        f" block {nearest:.2f} mm."
     )
-    return text + " So the inputs do not help to predict it elsewhere on the drive." * bool(
-        own >= min(mean, nearest)
-    )
+    if own >= min(mean, nearest):
+        return f"{text} So the inputs do not help to predict it elsewhere on the drive."
+    return text
 
 
 def provenance(drive: Drive, options: dict) -> dict[str, str]:
     """The version, the options and the checksums behind a result."""
-    given = {
-        name: value
-        for name, value in (drive.source.get("options", {}) | options).items()
-        if value is not None
-    }
-    rows = [
-        ("ringcast", version("ringcast")),
-        ("options", ", ".join(f"{k} = {v}" for k, v in given.items())),
-    ]
-    rows += [
-        (f"SHA-256 of {name}", digest) for name, digest in drive.source.get("sha256", {}).items()
-    ]
-    return dict(rows)
+    options = drive.source.get("options", {}) | options
+    given = ", ".join(f"{name} = {value}" for name, value in options.items() if value is not None)
+    sums = {f"SHA-256 of {name}": digest for name, digest in drive.source.get("sha256", {}).items()}
+    return {"ringcast": version("ringcast"), "options": given} | sums

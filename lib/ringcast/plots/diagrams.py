@@ -82,26 +82,15 @@ def marker_layout(site: dict[str, Any]) -> Figure:
     across = np.r_[-outer, np.linspace(-axis, axis, between), outer]
     for side, name in ((-1, "right tunnel, driven first"), (1, "left tunnel")):
         ax.axhspan(side * axis - radius, side * axis + radius, color="0.88")
-        ax.text(3, side * axis + 1.2, name, size=8)
+        ax.text(3, side * axis + 1.5, name, size=8)
     ax.plot(*np.meshgrid(np.arange(0, 2.1 * array_step, step), [-axis, axis]), "o", color=BLUE)
     ax.plot(*np.meshgrid(np.arange(3) * array_step, across), "s", color=RED)
     offsets = ", ".join(f"{offset:g}" for offset in site["outer_offsets_m"])
-    ax.text(
-        array_step + 1.5,
-        outer[-1],
-        f"outer squares: {offsets} m\nfrom the tunnel's axis",
-        size=8,
-        va="top",
-    )
-    ax.set_title(
-        f"A marker every {step:g} m (dots); {len(across)} across every {array_step:g} m (squares)"
-    )
-    ax.set(
-        xlabel="along the drive (m)",
-        ylabel="across the drive (schematic)",
-        yticks=[],
-        xlim=(-2, 66),
-    )
+    note = f"outer squares: {offsets} m\nfrom the tunnel's axis"
+    ax.text(array_step + 1.5, outer[-1], note, size=8, va="top")
+    arrays = f"{len(across)} across every {array_step:g} m (squares)"
+    ax.set(title=f"A marker every {step:g} m (dots); {arrays}", yticks=[], xlim=(-2, 66))
+    ax.set(xlabel="along the drive (m)", ylabel="across the drive (schematic)")
     ax.grid(False)
     return figure
 

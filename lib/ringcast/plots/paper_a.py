@@ -9,7 +9,17 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ringcast.drive import Drive
-from ringcast.plots.style import BLUE, GREEN, MODELS, RED, along, model_style, panels, shorten
+from ringcast.plots.style import (
+    BLUE,
+    GREEN,
+    MODELS,
+    RED,
+    along,
+    legend_below,
+    model_style,
+    panels,
+    shorten,
+)
 
 
 def drive_record(drive: Drive, machine: list[str]) -> Figure:
@@ -20,7 +30,7 @@ def drive_record(drive: Drive, machine: list[str]) -> Figure:
     axes[0].set_title("(a) Settlement at the surveyed positions")
     axes[0].legend()
     along(axes[0], drive.position)
-    for k, (name, colour) in enumerate(zip(machine, (RED, BLUE), strict=False)):
+    for k, (name, colour) in enumerate(zip(machine, ("black", GREEN), strict=False)):
         ax = axes[1].twinx() if k else axes[1]
         ax.plot(drive.inputs[name], "--" if k else "-", color=colour, linewidth=1.1)
         along(ax, drive.position, shorten(name) + (", dashed" if k else ""))
@@ -61,18 +71,19 @@ def decomposition(smoothed: Mapping[str, pd.Series], modes: Mapping[str, pd.Data
 
 
 def correlation(matrix: pd.DataFrame) -> Figure:
-    """Figure 5: the correlations between columns. Those of a constant column are blank."""
+    """Figure 5: the correlations between columns. Those of a constant column are grey."""
     import seaborn as sns  # slow to import
 
     figure, (ax,) = panels(height=6.4)
     names = [shorten(name, 26) for name in matrix.columns]
-    bar = {"label": "Pearson correlation", "shrink": 0.6}
+    bar = {"label": "Pearson correlation (grey: a constant column)", "shrink": 0.6}
     scale: dict[str, Any] = {"cmap": "RdBu_r", "vmin": -1, "vmax": 1, "cbar_kws": bar}
     sns.heatmap(matrix, ax=ax, xticklabels=names, yticklabels=names, **scale)
     ax.tick_params(labelsize=min(8, 330 / len(names)), length=0)
     ax.tick_params(axis="x", rotation=90)
     ax.tick_params(axis="y", rotation=0)
     ax.grid(False)
+    ax.set_facecolor("0.75")
     return figure
 
 
@@ -113,7 +124,7 @@ def losses(histories: Mapping[str, pd.DataFrame], model: str) -> Figure:
         ax.yaxis.set_minor_formatter(lambda x, _: f"{x:g}" if f"{x:.0e}"[0] in "25" else "")
         ax.set(xlabel="epoch", title=title)
     axes[0].set_ylabel("mean squared error (standardised)")
-    _legend_below(figure, axes[0])
+    legend_below(figure, axes[0])
     return figure
 
 
@@ -129,7 +140,7 @@ def predictions(
     _shade_test(axes[0], test)
     axes[0].set_title("(a) All rows")
     axes[1].set_title("(b) Test rows")
-    _legend_below(figure, axes[0])
+    legend_below(figure, axes[0])
     return figure
 
 
@@ -141,7 +152,7 @@ def weights(shares: pd.DataFrame, test: pd.Index) -> Figure:
     _shade_test(ax, test)
     along(ax, shares.index, "weight (share of 1)")
     ax.set_ylim(-0.03, 1.03)
-    _legend_below(figure, ax, columns=4)
+    legend_below(figure, ax, columns=4)
     return figure
 
 
@@ -155,7 +166,7 @@ def ensemble(readings: pd.Series, target: pd.Series, band: pd.DataFrame, test: p
         band.index, band["lower"], band["upper"], color=colour, alpha=0.3, lw=0, label="95% band"
     )
     _shade_test(ax, test)
-    _legend_below(figure, ax)
+    legend_below(figure, ax)
     return figure
 
 
@@ -167,7 +178,3 @@ def _observed(ax: Axes, readings: pd.Series, target: pd.Series) -> None:
 
 def _shade_test(ax: Axes, test: pd.Index) -> None:
     ax.axvspan(test[0], test[-1], color="0.5", alpha=0.13, linewidth=0, label="test rows")
-
-
-def _legend_below(figure: Figure, ax: Axes, columns: int = 3) -> None:
-    figure.legend(*ax.get_legend_handles_labels(), loc="outside lower center", ncols=columns)

@@ -6,7 +6,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from ringcast.holdout import Validation
-from ringcast.plots.style import PINK, SETTLEMENT, along, model_style, panels, shorten
+from ringcast.plots.style import PINK, SETTLEMENT, along, legend_below, model_style, panels, shorten
 
 
 def cover(sections: Mapping[str, pd.Series]) -> Figure:
@@ -105,5 +105,5 @@ def new_section(train: pd.DataFrame, test: pd.DataFrame) -> Figure:
         ax.set_title(title)
     outside = test["predicted"][test["extrapolated"]]
     axes[1].plot(outside, "x", color="black", markersize=7, label="outside the training range")
-    figure.legend(*axes[1].get_legend_handles_labels(), loc="outside lower center", ncols=3)
+    legend_below(figure, axes[1], 3)
     return figure

@@ -53,6 +53,12 @@ def along(ax: Axes, position: pd.Index, ylabel: str = SETTLEMENT) -> None:
         ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
 
 
+def legend_below(figure: Figure, ax: Axes, columns: int = 3, **options: Any) -> None:
+    """One legend under the whole figure, from the labels in `ax`."""
+    handles = ax.get_legend_handles_labels()
+    figure.legend(*handles, loc="outside lower center", ncols=columns, **options)
+
+
 def shorten(header: object, most: int = 30) -> str:
     """A header on one line, cut to fit beside an axis."""
     text = " ".join(str(header).split())

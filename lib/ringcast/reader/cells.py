@@ -39,13 +39,9 @@ def kind(cell: Any) -> str:
         return "empty"
     if cell in (-999, -9999):
         return "missing"
-    return (
-        "date"
-        if isinstance(cell, date)
-        else "clock"
-        if isinstance(cell, time | timedelta)
-        else "number"
-    )
+    if isinstance(cell, date):
+        return "date"
+    return "clock" if isinstance(cell, time | timedelta) else "number"
 
 
 def blank(column: pd.Series) -> pd.Series:
@@ -96,9 +92,8 @@ def numbers(column: pd.Series, decimal: str | None) -> pd.Series:
         mark = next(iter(decimal_marks([text])), usual)
         if mark is None and "," in text:
             raise InputError(
-                f"Row {column.eq(cell).idxmax()}, column {column.name!r}: the comma in"
-                f" {cell!r} could"
-                " mark decimals or thousands. Give --decimal , or --decimal ."
+                f"Row {column.eq(cell).idxmax()}, column {column.name!r}: the comma in {cell!r}"
+                " could mark decimals or thousands. Give --decimal , or --decimal ."
             )
         whole, _, fraction = text.partition(mark or ".")
         grouped = re.fullmatch(r"[-+]?(\d*|\d{1,3}([.,' ]\d{3})+)(e[-+]?\d+)?", whole, re.I)
@@ -141,14 +136,11 @@ def dates(column: pd.Series, order: str | None) -> pd.Series:
     parts = _each(column, lambda cell: re.match(_YEAR_LAST + r"\b", plain(cell))).dropna()
     shown = {name for name, k in (("dmy", 1), ("mdy", 2)) if any(int(m[k]) > 12 for m in parts)}
     if len(shown) > 1 or not (order or shown or all(int(m[1]) == int(m[2]) for m in parts)):
-        raise InputError(
-            f"Column {column.name!r}: day and month are unclear in {parts.iloc[0][0]!r}."
-            + (
-                " Both orders occur; write them all in one."
-                if shown
-                else " Give --dates dmy or mdy."
-            )
+        unclear = f"Column {column.name!r}: day and month are unclear in {parts.iloc[0][0]!r}."
+        remedy = (
+            "Both orders occur; write them all in one." if shown else "Give --dates dmy or mdy."
         )
+        raise InputError(f"{unclear} {remedy}")
     day_first = (order or next(iter(shown), "dmy")) == "dmy"
 
     def iso(cell: Any) -> str | None:
@@ -169,9 +161,8 @@ def dates(column: pd.Series, order: str | None) -> pd.Series:
 
 def _text(cell: Any) -> str:
     """A cell without its apostrophe for text or its per cent sign, and with a dash as a minus."""
-    return (
-        re.sub(r"^[-–—] ?(?=[\d.,])", "-", plain(cell).removeprefix("'")).removesuffix("%").strip()
-    )
+    text = plain(cell).removeprefix("'").removesuffix("%").strip()
+    return re.sub(r"^[-–—] ?(?=[\d.,])", "-", text)
 
 
 def _each(column: pd.Series, convert: Callable[[Any], Any]) -> pd.Series:

@@ -9,7 +9,7 @@ from ringcast.errors import InputError
 from ringcast.reader import cells
 from ringcast.reader.headers import CELLS, MM_PER_UNIT, plain, roles, unit_of, with_role
 from ringcast.reader.interpolation import decimal_places
-from ringcast.reader.layout import Table, some
+from ringcast.reader.layout import POSITIONS, Table, some
 from ringcast.reader.options import Options, matching
 
 LOGGER_GAPS = (999, 999.9, 999.99, 9999, 9999.9, 9999.99, 99999, 999999)
@@ -47,14 +47,8 @@ def find_target(table: Table, options: Options, lone: bool) -> str | None:
             f"Columns {found[:10]} could each be the settlement. Name one with --target."
         )
     if lone and not found:
-        numeric = [
-            name for name, column in table.cells.items() if cells.usual_kind(column) == "number"
-        ]
-        numeric = [
-            name
-            for name in numeric
-            if not roles(name) & {"ring", "chainage", "position", "date", "counter", "marker"}
-        ]
+        numeric = [name for name in table.cells if cells.usual_kind(table.cells[name]) == "number"]
+        numeric = [name for name in numeric if not roles(name) & {*POSITIONS, "counter", "marker"}]
         found = numeric if len(numeric) == 1 and not roles(numeric[0]) else []
     return next(iter(found), None)
 
@@ -97,10 +91,10 @@ def inputs(
         never = [reason for role, reason in NEVER_INPUTS.items() if role in roles(name)]
         if options.inputs is not None and name not in asked:
             found: dict[str, pd.Series] | str = "not among --inputs"
+        elif never:
+            found = never[0]
         else:
-            found = (
-                never[0] if never else _as_input(table, column, place, settlement, name in asked)
-            )
+            found = _as_input(table, column, place, settlement, name in asked)
         if not isinstance(found, str):
             kept.update(found)
         elif name in asked:

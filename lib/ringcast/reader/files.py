@@ -40,7 +40,7 @@ def sheets(path: Path, wanted: str | None = None) -> Iterator[Sheet]:
     """The one grid of a text file; or a workbook's visible sheets, or the one that is `wanted`."""
     if not path.is_file():
         raise InputError("It is a folder." if path.is_dir() else "There is no such file.")
-    _limit(path.stat().st_size, MOST_BYTES, "bytes")
+    check_limit(path.stat().st_size, MOST_BYTES, "bytes")
     data = path.read_bytes()
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         yield from _workbook(data, wanted)
@@ -51,7 +51,7 @@ def sheets(path: Path, wanted: str | None = None) -> Iterator[Sheet]:
 
 
 def _text(data: bytes) -> Sheet:
-    _limit(data.count(b"\n"), MOST_ROWS, "rows")
+    check_limit(data.count(b"\n"), MOST_ROWS, "rows")
     matches = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=10)
     # Other bytes are seldom valid UTF-8 by chance, while a few symbols can mislead the ranking.
     utf_8 = [
@@ -75,11 +75,8 @@ def _text(data: bytes) -> Sheet:
             break
     width = max(map(len, head))
     _check_shape(text.count("\n"), width)
-    final = (
-        next(csv.reader([text[text.rfind("\n") + 1 :]], delimiter=separator), [])
-        if "\n" in text
-        else []
-    )
+    unended = text.rpartition("\n")[2] if "\n" in text else ""
+    final = next(csv.reader([unended], delimiter=separator), [])
     if 0 < len(final) < min(widths[-6:-1], default=0) and re.match(r"\W*\d", final[0]):
         raise InputError("Its last line stops short, so the file seems truncated. Save it again.")
     return Sheet("", head, partial(_text_body, text, separator, ends, width), ragged=True)
@@ -151,7 +148,7 @@ def _check_unpacked(archive: zipfile.ZipFile) -> None:
     """Refuse before calamine allocates: it holds every cell up to the farthest one in use."""
     unpacked = sum(part.file_size for part in archive.infolist())
     packed = sum(part.compress_size for part in archive.infolist())
-    _limit(unpacked, min(MOST_BYTES, max(100_000_000, 100 * packed)), "bytes when unpacked")
+    check_limit(unpacked, min(MOST_BYTES, max(100_000_000, 100 * packed)), "bytes when unpacked")
     for name in archive.namelist():
         if name.startswith("xl/worksheets/") and name.endswith(".xml"):
             xml = archive.read(name)
@@ -166,11 +163,12 @@ def _check_unpacked(archive: zipfile.ZipFile) -> None:
 
 
 def _check_shape(rows: int, columns: int) -> None:
-    _limit(rows, MOST_ROWS, "rows")
-    _limit(columns, MOST_COLUMNS, "columns")
-    _limit(rows * columns, MOST_CELLS, "cells")
+    check_limit(rows, MOST_ROWS, "rows")
+    check_limit(columns, MOST_COLUMNS, "columns")
+    check_limit(rows * columns, MOST_CELLS, "cells")
 
 
-def _limit(count: int, most: int, what: str) -> None:
+def check_limit(count: int, most: int, what: str) -> None:
+    """Refuse a file that has more than the `most` of something."""
     if count > most:
         raise InputError(f"It has {count:,} {what}; the limit is {most:,}. Save a part of it.")

@@ -33,9 +33,8 @@ def find_readings(position: ArrayLike, settlement: ArrayLike, lone_lines: bool =
     present = ~np.isnan(values)
     present[present] = ~_is_zero_for_no_reading(values[present])
     if present.sum() >= FEWEST_IN_LINE + 2:
-        present[present] = _readings(
-            np.asarray(position, dtype=float)[present], values[present], lone_lines
-        )
+        x = np.asarray(position, dtype=float)[present]
+        present[present] = _readings(x, values[present], lone_lines)
     return present
 
 
@@ -132,12 +131,8 @@ def _settled(x: Floats, y: Floats, corners: list[int], tolerance: float, grid: M
                 off = np.r_[_off_line(x, y, first, row), _off_line(x, y, row, last)]
                 return float(off @ off - 4 * grid[row] * tolerance**2)
 
-            kept.append(
-                min(
-                    range(max(first + 1, corner - 3), min(last, corner + 4)),
-                    key=lambda row: (misfit(row), row != corner),
-                )
-            )
+            nearby = range(max(first + 1, corner - 3), min(last, corner + 4))
+            kept.append(min(nearby, key=lambda row: (misfit(row), row != corner)))
     return np.array(kept + corners[-1:])
 
 

@@ -17,6 +17,7 @@ from ringcast.reader.headers import CELLS, plain, roles, unit_of, with_role
 
 Row = list[Any]
 POSITIONS = ("ring", "chainage", "position", "date")
+LISTED = 8
 
 
 @dataclass(frozen=True)
@@ -83,14 +84,14 @@ def _table(sheet: Sheet, header: Header, decimal: str | None, notes: list[str]) 
     return Table(body.drop(index=labels), decimal, header.unit, notes)
 
 
-def some(values: Any, most: int = 8) -> str:
+def some(values: Any) -> str:
     """The first few of many values, for a message.
 
-    >>> some(range(1, 6), most=3)
-    '1, 2, 3 and 2 more'
+    >>> some(range(1, 11))
+    '1, 2, 3, 4, 5, 6, 7, 8 and 2 more'
     """
-    more = f" and {len(values) - most:,} more" if len(values) > most else ""
-    return ", ".join(map(str, list(values)[:most])) + more
+    more = f" and {len(values) - LISTED:,} more" if len(values) > LISTED else ""
+    return ", ".join(map(str, list(values)[:LISTED])) + more
 
 
 def _label_rows(body: pd.DataFrame) -> pd.Index:
@@ -108,9 +109,7 @@ def _label_rows(body: pd.DataFrame) -> pd.Index:
         for row in column.index[column.isin(words)]:
             text = plain(column[row]).rstrip(":")
             total = CELLS["summary"].fullmatch(text) and (name == body.columns[0] or not is_word)
-            alone = (
-                not is_word and cells.kind(text) == "text" and not re.search(r"^\w?\d+\w?$", text)
-            )
+            alone = not is_word and cells.kind(text) == "text" and not re.match(r"\w?\d+\w?$", text)
             if total or text == name or (alone and _only_words(body.loc[row])):
                 found.append(row)
     return pd.Index(sorted(set(found)))
@@ -155,11 +154,8 @@ def _header(head: list[Row]) -> Header | None:
 
 def _stated_unit(texts: list[str]) -> str | None:
     """The one unit that titles and group headers give for the settlement."""
-    totals = [
-        text
-        for text in with_role(texts, "settlement")
-        if not roles(text) & {"derived", "cutter_head"}
-    ]
+    others = {"derived", "cutter_head"}
+    totals = [text for text in with_role(texts, "settlement") if not roles(text) & others]
     stated = re.findall(r"(?:\bunits?|单位)\W*(\w+)", " ".join(texts), re.I)
     units = {unit_of(text.rstrip(".")) for text in totals + stated} - {None}
     return units.pop() if len(units) == 1 else None

@@ -7,6 +7,7 @@ import pandas as pd
 
 from ringcast.errors import InputError
 from ringcast.reader import cells
+from ringcast.reader.files import check_limit
 from ringcast.reader.headers import roles, with_role
 from ringcast.reader.layout import POSITIONS, Table, some
 from ringcast.reader.options import Options, matching
@@ -54,18 +55,14 @@ def parse(table: Table, kind: str, name: str | None, options: Options) -> pd.Ser
         values = cells.dates(column, options.dates)
     else:
         values = (cells.chainages if kind == "chainage" else cells.rings)(column, table.decimal)
-    if (
-        kind == "chainage"
-        and "km" in re.findall("[a-z]+", name.lower())
-        and cells.usual_kind(column) == "number"
-    ):
+    in_km = kind == "chainage" and "km" in re.findall("[a-z]+", name.lower())
+    if in_km and cells.usual_kind(column) == "number":
         values = (1000 * values).round(6)
     unread = column[values.isna()]
     if len(wrong := unread[~cells.blank(unread)]):
+        wanted = "date with a year" if kind == "date" else kind
         raise InputError(
-            f"Row {wrong.index[0]}, column {name!r}: {wrong.iloc[0]!r} is not a {kind}"
-            + " with a year" * (kind == "date")
-            + "."
+            f"Row {wrong.index[0]}, column {name!r}: {wrong.iloc[0]!r} is not a {wanted}."
         )
     return values.rename(kind)
 
@@ -76,26 +73,18 @@ def check(place: pd.Series, readings: pd.Series, notes: list[str]) -> pd.Series:
     # An unlabelled last row is a total. Anywhere else, a reading with no position would be lost.
     lost = readings[nowhere.drop(place.index[-1], errors="ignore")].dropna().index
     if len(lost) or len(nowhere) > max(1, len(place) / 5):
-        raise InputError(
-            f"Row {(lost if len(lost) else nowhere)[0]} has no {place.name}. Fill it in or"
-            " delete the row."
-        )
+        row = (lost if len(lost) else nowhere)[0]
+        raise InputError(f"Row {row} has no {place.name}. Fill it in or delete the row.")
     if len(nowhere):
         notes.append(f"Rows with no {place.name} were set aside: {some(nowhere)}.")
     place = place.dropna()
     distinct = place.drop_duplicates().sort_values()
-    if len(distinct) > MOST_POSITIONS:
-        raise InputError(
-            f"It has {len(distinct):,} positions; the limit is {MOST_POSITIONS:,}. Save a"
-            " part of it."
-        )
+    check_limit(len(distinct), MOST_POSITIONS, "positions")
     if len(distinct) > 5:
         span = distinct.iloc[-2] - distinct.iloc[1]
         for end, inner in ((0, 1), (-1, -2)):
-            row, far = (
-                distinct.index[end],
-                abs(distinct.iloc[end] - distinct.iloc[inner]) > 2 * span,
-            )
+            row = distinct.index[end]
+            far = abs(distinct.iloc[end] - distinct.iloc[inner]) > 2 * span
             # A first reading may well come long before the rest.
             if far and (end or row not in place.index[[0, -1]]):
                 raise InputError(
@@ -114,30 +103,23 @@ def check_one_drive(table: Table, place: pd.Series) -> None:
                 f"Column {name!r} names two drives, {lines}. Save each by itself, or --ignore it."
             )
     visits = place[place.ne(place.shift())]
-    back = (
-        (visits < visits.shift())
-        if visits.iloc[0] <= visits.iloc[:2].iloc[-1]
-        else (visits > visits.shift())
-    )
+    rising = visits.iloc[0] <= visits.iloc[:2].iloc[-1]
+    back = visits < visits.shift() if rising else visits > visits.shift()
     if 0 < back.sum() <= 2 and visits.duplicated().sum() >= max(3, len(visits) / 5):
         raise InputError(
-            f"Row {back.idxmax()}: the {place.name} starts again at"
-            f" {show(visits[back.idxmax()])}, as if"
-            " two drives share the sheet. Save each by itself."
+            f"Row {back.idxmax()}: the {place.name} starts again at {show(visits[back.idxmax()])},"
+            " as if two drives share the sheet. Save each by itself."
         )
 
 
 def show(position: object) -> str:
     """A position as people write it."""
-    return (
-        f"{position:.10g}"
-        if isinstance(position, float)
-        else str(position).removesuffix(" 00:00:00")
-    )
+    if isinstance(position, float):
+        return f"{position:.10g}"
+    return str(position).removesuffix(" 00:00:00")
 
 
 def tidy_index(index: pd.Index) -> pd.Index:
     """Whole numbers as integers."""
-    return (
-        index.astype(int) if index.dtype.kind == "f" and (index == index.round()).all() else index
-    )
+    whole = index.dtype.kind == "f" and (index == index.round()).all()
+    return index.astype(int) if whole else index

@@ -13,6 +13,8 @@ from ringcast.reader.interpolation import find_readings
 from ringcast.reader.layout import Table
 from ringcast.reader.options import Options, matching
 
+OWN_LABELS = {SIMULATED, MM_ASSUMED, DECREASING}
+
 
 @dataclass(frozen=True)
 class Source:
@@ -43,17 +45,15 @@ class Source:
         if not self.follows_markers:
             return self.logged(self.written, self.unit)
         scale = MM_PER_UNIT[self.unit or "mm"]
-        return (
-            scale * surveys.final_readings(self.table, self.place, self.target, scale, options)
-        ).round(9)
+        final = surveys.final_readings(self.table, self.place, self.target, scale, options)
+        return (scale * final).round(9)
 
     def logged(self, written: pd.Series, unit: str | None) -> pd.Series:
         """A settlement column in mm, by position, without the values that were filled in."""
         values = samples.one_reading_each(written, self.place)
-        by_date = self.place.name == "date"
-        place = (
-            (values.index - values.index[0]).total_seconds() / 86400 if by_date else values.index
-        )
+        place, by_date = values.index, self.place.name == "date"
+        if by_date:
+            place = (place - place[0]) / pd.Timedelta(days=1)
         read = values.where(find_readings(place, values, lone_lines=not by_date))
         if filled := values.count() - read.count():
             self.table.notes.append(
@@ -65,14 +65,9 @@ class Source:
 
 def open_source(table: Table, options: Options, is_log: bool) -> Source:
     """Find the position and the settlement. A log has none of its own if surveys are given."""
-    said = {
-        name: set(str(cell).split("; "))
-        for row in table.cells[:1].to_dict("records")
-        for name, cell in row.items()
-    }
-    labels = {
-        name: words for name, words in said.items() if words <= {SIMULATED, MM_ASSUMED, DECREASING}
-    }
+    first_row = table.cells[:1].to_dict("records")
+    said = {name: set(str(cell).split("; ")) for row in first_row for name, cell in row.items()}
+    labels = {name: words for name, words in said.items() if words <= OWN_LABELS}
     ignored = matching(options.ignore, table.cells)
     table = replace(table, cells=table.cells.drop(columns=[*labels, *ignored]))
     if table.cells.empty:
@@ -91,16 +86,8 @@ def open_source(table: Table, options: Options, is_log: bool) -> Source:
         place = place.fillna(place.groupby(table.cells[marker].ffill()).transform("first"))
     place = positions.check(place, written, table.notes)
     unit = columns.unit(table, target or "", options) if target or dated else None
-    return Source(
-        table,
-        place,
-        name,
-        target,
-        written[place.index],
-        unit,
-        set().union(*labels.values()),
-        ignored,
-    )
+    caveats = set().union(*labels.values())
+    return Source(table, place, name, target, written[place.index], unit, caveats, ignored)
 
 
 def runs_backward(log: Source, options: Options) -> bool:
