@@ -22,9 +22,9 @@ def verdict(table, start):
 
 
 def test_verdicts_on_printed_numbers_follow_the_numbers(monkeypatch):
-    assert verdict(ledger.of_printed_numbers(), "Inputs left") == "inconsistent"
+    assert verdict(ledger.of_printed_numbers(), "Inputs, given") == "inconsistent"
     monkeypatch.setitem(published.A, "components", 30)
-    assert verdict(ledger.of_printed_numbers(), "Inputs left") == "reproduced"
+    assert verdict(ledger.of_printed_numbers(), "Inputs, given") == "reproduced"
 
 
 def test_verdicts_on_methods_follow_the_audits(tmp_path):

@@ -6,10 +6,11 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from distributed import LocalCluster
+from distributed import Client, LocalCluster, get_task_stream
 
 from ringcast import InputError, backtest, bngr, parallel, workers
 from ringcast.noise import noise_drive
+from ringcast.reproduction import reproduce
 
 DRIVE = noise_drive(0, 60, ["white"] * 11)
 
@@ -70,3 +71,12 @@ def test_an_absent_scheduler_is_named():
         ):
             pass
     assert parallel.SCHEDULER not in os.environ
+
+
+def test_notebooks_send_their_work_to_the_cluster(cluster, tmp_path):
+    client = Client(cluster, set_as_default=False)
+    with client, get_task_stream(client) as stream, workers(scheduler=cluster):
+        reproduce(tmp_path / "there", {}, only=["10"])
+    reproduce(tmp_path / "here", {}, only=["10"])
+    assert stream.data
+    assert len({path.read_bytes() for path in tmp_path.glob("*/B_sensitivity.csv")}) == 1

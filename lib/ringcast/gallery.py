@@ -1,12 +1,13 @@
 """The README that maps each of the papers' figures and tables to its file and notebook."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from ringcast import published
 from ringcast.output import escape_markdown
-from ringcast.resources import load_toml
+from ringcast.resources import NOTEBOOKS, load_toml
 
 TITLE = "# Figures and tables written by ringcast"
 HINDCAST = (
@@ -38,6 +39,17 @@ def files_of(notebook: str) -> list[str]:
     return [entry["file"] for entry in entries if entry.get("notebook") == notebook[:2]]
 
 
+def caption(stem: str) -> str:
+    """What the file of that name shows, after its number in the paper if it has one.
+
+    >>> caption("A_fig03_smoothing")
+    'Figure 3: Gaussian smoothing'
+    """
+    entries = [entry for section in SECTIONS for entry in _CATALOGUE[section] if "item" in entry]
+    known = {Path(e.get("file", "?")).stem: f"{e['item']}: {e['shows']}" for e in entries}
+    return known.get(stem, "")
+
+
 def render(folder: Path, record: Mapping[str, Any]) -> str:
     """The gallery of `folder`, as Markdown. `record` says how each notebook was run."""
     lines = [TITLE]
@@ -65,15 +77,21 @@ def _section(entries: list[dict], folder: Path, record: Mapping[str, Any]) -> li
         exists = name in record and (folder / file).exists()
         note = f"<br>Left out: {note}" if exists and note else note
         if exists or item:
-            where = (
-                f"[{file}]({file})" if exists else "Not drawn." if name in record else "Not run."
-            )
-            rows.append(
-                f"| {item or '(ours)'} | {shows} | {f'{where} {note}'.strip()} | `{name}` |"
-            )
+            missing = "Not drawn." if name in record else "Not run."
+            where = f"{f'[{file}]({file})' if exists else missing} {note}".strip()
+            rows.append(f"| {item or '(ours)'} | {shows} | {where} | {_link(name, folder)} |")
         if exists and file.endswith(".png"):
             pictures += ["", f"### {item}{': ' * bool(item)}{shows}", "", f"![{shows}]({file})"]
     return [*rows, *pictures]
+
+
+def _link(notebook: str, folder: Path) -> str:
+    """To the notebook as it ran, or to the stored one if the gallery is the checkout's own."""
+    path = (folder / "notebooks" / f"{notebook}.ipynb").resolve()
+    if not path.exists() and path.is_relative_to(NOTEBOOKS.parent / "figures"):
+        path = NOTEBOOKS / path.name
+    link = Path(os.path.relpath(path, folder.resolve())).as_posix()
+    return f"[{notebook}]({link})" if path.exists() else notebook
 
 
 def _origins(run: Mapping[str, Any]) -> list[str]:

@@ -10,7 +10,7 @@ from ringcast import metrics, published
 from ringcast.bngr import BNGR, GRNN
 from ringcast.drive import Drive
 from ringcast.errors import InputError
-from ringcast.screening import CHOSEN, screen
+from ringcast.screening import SEARCHED, screen
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +68,7 @@ def split(drive: Drive, train: np.ndarray, test: np.ndarray, most_inputs: int = 
     markers = drive.surveyed()
     X, y = markers.inputs.fillna(markers.inputs.iloc[train].mean()), markers.settlement
     screening = screen(X.iloc[train], y.iloc[train], most_inputs)
-    X = X[screening["input"][screening["decision"] == CHOSEN].tolist()]
+    X = X[screening["input"][screening["decision"] == SEARCHED].tolist()]
     if X.columns.empty:
         raise InputError(f"{drive.name} has no input that varies enough for paper B's method.")
     return Split(X.iloc[train], y.iloc[train], X.iloc[test], y.iloc[test], screening)

@@ -1,6 +1,7 @@
 """What the notebooks share: loading a drive, and showing and saving what they find."""
 
 import io
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from IPython.display import display
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
+from ringcast import gallery
 from ringcast.drive import Drive
 from ringcast.output import escape_markdown, whole, write_csv
 from ringcast.plots.style import stamp
@@ -98,25 +100,44 @@ class Page:
         if self.out:
             with whole(Path(self.out, f"{name}.png")) as draft:
                 draft.write_bytes(png.getvalue())
-        size = {"image/png": {"width": 760, "alt": name}}
+        caption = gallery.caption(name)
+        size = {"image/png": {"width": 760, "alt": caption or name}}
         display({"image/png": png.getvalue(), "text/plain": name}, raw=True, metadata=size)
+        if caption:
+            self.say(f"*{caption}.*")
 
     def table(
-        self, table: pd.DataFrame, name: str = "", origin: str | None = None, show: int = 60
+        self,
+        table: pd.DataFrame,
+        name: str = "",
+        origin: str | None = None,
+        show: int = 60,
+        beside: pd.DataFrame | None = None,
     ) -> None:
-        """Show a table's first `show` rows, and save it whole as `name`.csv if it has a name."""
+        """Show a table's first `show` rows, and save it whole as `name`.csv if it has a name.
+
+        `beside` holds the paper's numbers by `model`, to show after ours and save with them.
+        """
         labels = {"data": origin or self._label()}
         if self.protocol and not origin:
             labels["protocol"] = self.protocol
         if self.out and name:
+            saved = table
+            if beside is not None:
+                saved = table.join(beside.set_index("model").add_prefix("published_"), on="model")
             missing = {key: text for key, text in labels.items() if key not in table}
-            write_csv(table.assign(**missing), Path(self.out, f"{name}.csv"))
-        if not show:
-            return
-        cells = table.head(show).astype(object).map(_cell).rename(columns=escape_markdown)
-        caption = "; ".join(f"{key}: {escape_markdown(text)}" for key, text in labels.items())
-        rest = f"; first {show} of {len(table):,} rows" if len(table) > show else ""
-        self.say(f"{cells.to_markdown(index=False, disable_numparse=True)}\n\n*{caption}{rest}*")
+            write_csv(saved.assign(**missing), Path(self.out, f"{name}.csv"))
+        if show:
+            cells = table.head(show).astype(object).map(_cell).rename(columns=_heading)
+            notes = [gallery.caption(name)]
+            notes += [
+                f"{key.capitalize()}: {escape_markdown(text)}" for key, text in labels.items()
+            ]
+            notes += [f"First {show} of {len(table):,} rows" if len(table) > show else ""]
+            caption = ". ".join(filter(None, notes))
+            self.say(f"{cells.to_markdown(index=False, disable_numparse=True)}\n\n*{caption}.*")
+        if beside is not None:
+            self.table(beside, origin=f"printed in paper {name[0]}, for its own site")
 
     def leave_out(self, names: str, reason: str) -> None:
         """Say, here and in the gallery, what the named outputs lack on this data and why."""
@@ -137,6 +158,19 @@ class Page:
 
     def _label(self) -> str:
         return self.origin or "; ".join(dict.fromkeys(drive.label for drive in self.drives))
+
+
+def _heading(column: object) -> str:
+    """A column's name as words, which can wrap.
+
+    >>> _heading("test_rmse_mm"), _heading("r2_median")
+    ('test RMSE (mm)', 'R² median')
+    """
+    words = re.sub(r"_(mm2?|pct)$", r" (\1)", str(column)).replace("_", " ")
+    words = re.sub(r"\b(rmse|mae|sd|crps|gcn)\b", lambda found: found[0].upper(), words)
+    return escape_markdown(
+        re.sub(r"\b(r|mm)2\b", r"\1²", words).replace("r²", "R²").replace("(pct)", "(%)")
+    )
 
 
 def _cell(value: object) -> str:

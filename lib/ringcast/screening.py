@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 DUPLICATE = 0.9  # rank correlation above which two inputs say the same thing
-CHOSEN = "chosen"
+SEARCHED = "searched"
 
 
 def screen(X: pd.DataFrame, y: pd.Series, most: int = 12) -> pd.DataFrame:
@@ -17,11 +17,11 @@ def screen(X: pd.DataFrame, y: pd.Series, most: int = 12) -> pd.DataFrame:
 
     >>> X = pd.DataFrame({"a": [1, 2, 3, 4], "b": [2, 4, 6, 9], "c": [5, 5, 5, 5]})
     >>> screen(X, pd.Series([1, 2, 3, 4]), most=1).decision.tolist()
-    ['chosen', 'nearly duplicates a', 'constant']
+    ['searched', 'nearly duplicates a', 'constant']
     """
     ranks = X.loc[:, X.nunique() > 1].rank()
     strength = ranks.corrwith(y.rank()).reindex(X.columns)
-    decision = pd.Series(np.where(X.nunique() > 1, CHOSEN, "constant"), X.columns, dtype=object)
+    decision = pd.Series(np.where(X.nunique() > 1, SEARCHED, "constant"), X.columns, dtype=object)
     if ranks.shape[1] > most:
         taken: list[str] = []
         # Rounded, so that equal correlations keep the file's order on every processor.
@@ -32,7 +32,7 @@ def screen(X: pd.DataFrame, y: pd.Series, most: int = 12) -> pd.DataFrame:
             elif taken and (alike := ranks[taken].corrwith(ranks[name]).abs()).max() > DUPLICATE:
                 decision[name] = f"nearly duplicates {alike.idxmax()}"
             elif len(taken) == most:
-                decision[name] = f"weaker than the {most} chosen"
+                decision[name] = f"weaker than the {most} searched"
             else:
                 taken.append(name)
     table = pd.DataFrame({"rank_correlation": strength, "decision": decision})

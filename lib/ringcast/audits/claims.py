@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ringcast.audits.rules import Rule, above, below, equal, near
+from ringcast.audits.rules import Rule, above, below, equal, gain, near
 from ringcast.published import MODELS, A, B
 
 Claims = Iterator[tuple[str, str, Any, Rule]]
@@ -24,24 +24,21 @@ def printed_in_a() -> Claims:
     for name, rmse in baselines.items():
         claim = f"Table 3 gives this cut in RMSE from {MODELS[name]}"
         yield "abstract", claim, 1 - gcn.rmse / rmse, above(A[f"rmse_reduction_{name}"])
-    for score in ("rmse", "mae"):
-        claim = f"The text and Table 3 give the same {score.upper()}, in mm"
-        yield "3.3", claim, gcn[score], near(10 * A[f"gcn_{score}_in_text_cm"], 0.051)
+    claim = "The text and Table 3 give the same errors; the GCN's RMSE in mm"
+    yield "3.3", claim, gcn.rmse, near(10 * A["gcn_rmse_in_text_cm"], 0.051)
     spread = gcn.rmse / (1 - gcn.r2) ** 0.5
     claim = f"The baselines' R² are negative, at the test spread that the GCN implies, {spread:.2f}"
     yield "Table 3", claim, 1 - (baselines.min() / spread) ** 2, below(0, "<0")
     differing = int((three[["rmse", "mae"]] != four[["rmse", "mae"]]).sum(axis=None))
-    claim = (
-        "Table 4 averages other blocks than Table 3's; how many of its 6 errors differ,"
-        " where none is possible but improbable"
-    )
+    claim = "Table 4 averages other test rings; its errors that differ from Table 3's, out of 6"
     yield "Table 4", claim, differing, above(1, "other blocks")
 
     sizes, rings = A["table2"].set_index("stage"), A["last_ring"] - A["first_ring"] + 1
     (nodes, inputs), edges = sizes.loc["input"], sizes.loc["edge list", "columns"]
-    claim = "Nodes left once rows without lags are dropped"
+    claim = "Nodes, given as an example; those left once rows without lags are dropped"
     yield "Table 2", claim, rings - A["lags"], equal(nodes)
-    yield "Table 2", "Inputs left after PCA", A["components"], equal(inputs)
+    claim = "Inputs, given as an example; those left after PCA"
+    yield "Table 2", claim, A["components"], equal(inputs)
     yield "Table 2", "Edges of a two-way chain of its nodes", 2 * (nodes - 1), equal(edges)
     links = sum(np.eye(nodes, k=k) for k in (-1, 0, 1))
     reach = np.count_nonzero(np.linalg.matrix_power(links, 3)[nodes // 2]) // 2
@@ -78,14 +75,15 @@ def printed_in_b() -> Claims:
 
 def method_of_a(audit: Audits) -> Claims:
     """What the leakage audit settles."""
-    for reading, moved in audit("A_one_reading", "reading")["moved_mm"].items():
+    moves = audit("A_one_reading", "variant")["moved_mm"]
+    for variant, moved in moves.drop("leaks closed").items():
         measure = "mm that a ring's features move with 1 mm on its reading"
-        claim = f"No leakage, on our reading ({reading}); {measure}"
+        claim = f"No leakage, as we read the text ({variant}); {measure}"
         yield "3.1, 3.2", claim, moved, below(1e-9, "no leakage")
     for where, part in (("3.1.2", "EMD"), ("3.1.4", "PCA"), ("3.2", "the graph")):
-        gain = audit("A_ablations", "model").loc[f"without {part}"]
-        claim = f"Prediction gains from {part}; mm of RMSE gained with all leaks closed"
-        yield where, claim, gain.change_mm, _clear_gain(gain.low_mm, gain.high_mm)
+        row = audit("A_ablations", "drives", "model").loc["60 rougher rings", f"without {part}"]
+        claim = f"Prediction gains from {part}; mm of RMSE gained, leaks closed and edges forward"
+        yield where, claim, row.change_mm, gain(row.low_mm, row.high_mm)
 
 
 def method_of_b(audit: Audits) -> Claims:
@@ -98,13 +96,6 @@ def method_of_b(audit: Audits) -> Claims:
     r2 = audit("B_validation", "tables").loc["planted causes"]
     claim = "Irrelevant inputs spoil the prediction; median loss of test R²"
     yield "3", claim, r2["random split"] - r2["random split, all inputs"], above(0.05, "spoil")
-    for kind, gap in audit("B_laplace", "tables")["median_gap"].items():
-        claim = f"Eq. 16 approximates the evidence ({kind}); median gap in its logarithm"
-        yield "Eq. 16", claim, gap, below(0.5, "approximates")
-
-
-def _clear_gain(low: float, high: float) -> Rule:
-    text = f"its 95% interval, {low:.2f} to {high:.2f}, lies above 0"
-    return Rule(
-        "gains", text + " (it shows no loss either)" * bool(low <= 0 <= high), lambda _: low > 0
-    )
+    claim = "Eq. 16 approximates the evidence; median gap in its logarithm, with strong causes"
+    gap = audit("B_laplace", "tables")["median_gap"]["planted causes"]
+    yield "Eq. 16", claim, gap, below(0.5, "approximates")

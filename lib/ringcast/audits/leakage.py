@@ -1,4 +1,4 @@
-"""How much of a hindcast score comes from each leak, and what helps an honest forecast."""
+"""How much of a hindcast score comes from each leak, and what helps once they are closed."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
@@ -18,7 +18,7 @@ CASES: dict[str, Collection[str]] = {
     **{f"only {leak} open": {leak} for leak in LEAKS},
     "all closed": (),
 }
-READINGS = {"whole series": Preprocessing(), "separately": Preprocessing(separately=True)}
+VARIANTS = {"whole series": Preprocessing(), "separately": Preprocessing(separately=True)}
 PUBLISHED_R2 = published.A["table3"]["r2"][0]
 
 
@@ -45,23 +45,23 @@ def trials(
 
 
 def every_case(data: Mapping[str, Sequence[Drive]]) -> pd.DataFrame:
-    """`trials` for each kind of data, reading of the preprocessing and set of open leaks."""
+    """`trials` for each kind of data, variant of the preprocessing and set of open leaks."""
     tables: dict[tuple[str, str, str], pd.DataFrame] = {}
     for kind, drives in data.items():
-        for reading, steps in READINGS.items():
+        for variant, steps in VARIANTS.items():
             for name, leaks in CASES.items():
-                # The readings differ only in what these three leaks let through.
+                # The variants differ only in what these three leaks let through.
                 same = steps.separately and not {"smoothing", "modes", "scoring"} & set(leaks)
                 known = tables[kind, "whole series", name] if same else None
-                tables[kind, reading, name] = (
+                tables[kind, variant, name] = (
                     trials(drives, leaks, steps) if known is None else known
                 )
-    return pd.concat(tables, names=["series", "reading", "case", "seed"]).reset_index()
+    return pd.concat(tables, names=["series", "variant", "case", "seed"]).reset_index()
 
 
 def summary(results: pd.DataFrame) -> pd.DataFrame:
     """The spread of `every_case` over the seeds, and how often it reaches the paper's R2."""
-    groups = results.groupby(["series", "reading", "case"], sort=False)
+    groups = results.groupby(["series", "variant", "case"], sort=False)
     return groups.agg(
         seeds=("r2", "size"),
         r2_p10=("r2", lambda r2: r2.quantile(0.1)),
@@ -90,6 +90,12 @@ def ablations(drives: Sequence[Drive]) -> pd.DataFrame:
         for name, e in errors.items()
     ]
     return pd.DataFrame(rows, columns=["model", "rmse_mm", "change_mm", "low_mm", "high_mm"])
+
+
+def share_with_a_mode(drives: Sequence[Drive]) -> float:
+    """The share of training rows at which EMD, with the leaks closed, finds any surface mode."""
+    cases = [hindcast.prepare(drive, leaks=()) for drive in drives]
+    return float(np.mean([case.table["surface IMF 1"][case.problem.fit] != 0 for case in cases]))
 
 
 def against_the_mean(forecasts: pd.DataFrame) -> pd.DataFrame:

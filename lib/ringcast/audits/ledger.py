@@ -4,7 +4,6 @@ from pathlib import Path
 
 import pandas as pd
 
-from ringcast import published
 from ringcast.audits import claims, sites
 from ringcast.audits.rules import as_text
 from ringcast.drive import Drive
@@ -49,13 +48,9 @@ def of_the_site(paper: str, drive: Drive, results: Path) -> pd.DataFrame:
             raise InputError(
                 f"Notebook {notebook} has not been run on {drive.name} in this folder."
             )
-        verdict = NEEDS_DATA if not judged else REPRODUCED if rule.holds(ours) else NOT_REPRODUCED
+        verdict = _verdict(rule.holds(ours) if judged else None, NOT_REPRODUCED)
         found = (ours, drive.label, verdict, notebook, rule.text)
         rows.append((paper, where, claim, rule.published, *found))
-    if paper == "A":
-        claim, accuracy = "Prediction accuracy is at least 90%", published.A["accuracy"]
-        why = "none: the paper does not define accuracy, so its data alone would not settle it"
-        rows.append(("A", "5", claim, accuracy, None, "none", NEEDS_DATA, "14", why))
     return _table(rows)
 
 
@@ -63,9 +58,13 @@ def _judged(papers: dict[tuple[str, str], claims.Claims], data: str, failure: st
     rows = []
     for (paper, notebook), listed in papers.items():
         for where, claim, ours, rule in listed:
-            found = (ours, data, REPRODUCED if rule.holds(ours) else failure, notebook, rule.text)
+            found = (ours, data, _verdict(rule.holds(ours), failure), notebook, rule.text)
             rows.append((paper, where, claim, rule.published, *found))
     return _table(rows)
+
+
+def _verdict(holds: bool | None, failure: str) -> str:
+    return NEEDS_DATA if holds is None else REPRODUCED if holds else failure
 
 
 def _table(rows: list[tuple]) -> pd.DataFrame:

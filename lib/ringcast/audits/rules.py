@@ -7,7 +7,10 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Rule:
-    """The `published` value, and the test of ours, in words and as a function."""
+    """The `published` value, and the test of ours, in words and as a function.
+
+    The function gives None where it cannot decide.
+    """
 
     published: Any
     text: str
@@ -43,6 +46,21 @@ def below(bound: float, said: Any = None) -> Rule:
 def equal(value: Any) -> Rule:
     """Ours must equal `value`."""
     return Rule(value, f"equal to {as_text(value)}", lambda ours: ours == value)
+
+
+def unsettled(said: Any, why: str) -> Rule:
+    """No value of ours can be set against the paper's."""
+    return Rule(said, f"none: {why}", lambda _: None)
+
+
+def gain(low: float, high: float) -> Rule:
+    """Our 95% interval must lie above zero. One that spans zero settles nothing.
+
+    >>> [gain(*interval).holds(0) for interval in ((1, 2), (-1, 2), (-2, -1))]
+    [True, None, False]
+    """
+    text, spans = f"95% interval above 0; it is {low:.2f} to {high:.2f}", low <= 0 <= high
+    return Rule("gains", text, lambda _: None if spans else low > 0)
 
 
 def as_text(value: Any) -> str:

@@ -62,6 +62,12 @@ def laplace_errors(drives: Iterable[Drive]) -> dict[str, float]:
     }
 
 
+def held_out_r2(rows: holdout.Split, inputs: Iterable[str] | None = None) -> float:
+    """BNGR's R2 on the test rows, from `inputs` or else from those that win the search."""
+    inputs = winner(rows.X_train, rows.y_train)["features"] if inputs is None else inputs
+    return holdout.validate(bngr.BNGR(), rows, inputs).scores["test_r2"]
+
+
 def held_out_scores(drive: Drive, seed: int) -> dict[str, float]:
     """Test R2 of the winner and of all inputs on a random 30%, and of the winner on the last."""
     random = holdout.random_split(drive, seed)
@@ -69,15 +75,11 @@ def held_out_scores(drive: Drive, seed: int) -> dict[str, float]:
         drive, np.arange(cut := len(random.y_train)), np.arange(cut, len(drive))
     )
 
-    def r2(rows: holdout.Split, inputs: Iterable[str] | None = None) -> float:
-        inputs = winner(rows.X_train, rows.y_train)["features"] if inputs is None else inputs
-        return holdout.validate(bngr.BNGR(), rows, inputs).scores["test_r2"]
-
     averaged = AveragedBNGR().fit(blocked.X_train, blocked.y_train).predict(blocked.X_test)
     return {
-        "random split": r2(random),
-        "random split, all inputs": r2(random, random.X_train),
-        "last 30%": r2(blocked),
+        "random split": held_out_r2(random),
+        "random split, all inputs": held_out_r2(random, random.X_train),
+        "last 30%": held_out_r2(blocked),
         "last 30%, averaged BNGR": metrics.scores(blocked.y_test, averaged)["r2"],
     }
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ringcast.audits.rules import Rule, above, below, equal, near, within_factor
+from ringcast.audits.rules import Rule, above, below, equal, near, unsettled, within_factor
 from ringcast.drive import Drive
 from ringcast.published import MODELS, A, B
 from ringcast.simulator import simulate_markers, simulate_rings
@@ -50,23 +50,17 @@ def wuhan() -> Claims:
     gcn, lstm = "gcn_losses", "lstm_losses"
     claim, rule = "The GCN's best epoch", near(A["gcn_best_epoch"], 50)
     yield "3.3", claim, rule, gcn, lambda t: int(t.epoch[t["validation loss"].idxmin()])
-    for kind, loss in A["gcn_first_losses"].items():
-        yield (
-            "3.3",
-            f"The GCN's first {kind} loss",
-            near(loss, loss / 2),
-            gcn,
-            _cell(f"{kind} loss"),
-        )
-    rule = below(loss := A["gcn_final_training_loss"], f"<{loss}")
-    yield "3.3", "The GCN's least training loss", rule, gcn, lambda t: t["training loss"].min()
-    rule = near(loss := A["gcn_validation_loss"], loss / 2)
-    yield "3.3", "The GCN's least validation loss", rule, gcn, lambda t: t["validation loss"].min()
-    rule = below(10 * (loss := A["lstm_final_training_loss"]), loss)
-    yield "3.3", "The LSTM's least training loss", rule, lstm, lambda t: t["training loss"].min()
-    claim, (low, high) = "The LSTM's usual validation loss", A["lstm_validation_loss"]
-    rule = near((low + high) / 2, (high - low) / 2, f"{low}-{high}")
-    yield "3.3", claim, rule, lstm, lambda t: t["validation loss"].median()
+    first, usual = A["gcn_first_losses"], "-".join(map(str, A["lstm_validation_loss"]))
+    for claim, said, table, value in (
+        ("GCN's first training", first["training"], gcn, _cell("training loss")),
+        ("GCN's first validation", first["validation"], gcn, _cell("validation loss")),
+        ("GCN's least training", f"<{A['gcn_final_training_loss']}", gcn, _least("training loss")),
+        ("GCN's least validation", A["gcn_validation_loss"], gcn, _least("validation loss")),
+        ("LSTM's least training", A["lstm_final_training_loss"], lstm, _least("training loss")),
+        ("LSTM's usual validation", usual, lstm, lambda t: t["validation loss"].median()),
+    ):
+        rule = unsettled(said, "the paper does not say how its target is scaled")
+        yield "3.3", f"The {claim} loss", rule, table, value
 
     blend, rule = "ensemble_scores", below(A["largest_error_mm"])
     yield "abstract", "Largest test error (mm)", rule, blend, _cell("largest_error_mm")
@@ -76,6 +70,8 @@ def wuhan() -> Claims:
     yield "3.3", claim, near(A[key], 0.1), blend, _cell(key)
     rule = near(A["band_coverage"], 1 / 6)
     yield "3.3", "Coverage of the 95% band, on six rings", rule, blend, _cell("coverage")
+    rule = unsettled(A["accuracy"], "the paper does not define accuracy")
+    yield "5", "Prediction accuracy is at least 90%", rule, blend, lambda _: ""
 
 
 def _scores(where: str, split: str, printed: pd.DataFrame, ours: str) -> Claims:
@@ -87,7 +83,7 @@ def _scores(where: str, split: str, printed: pd.DataFrame, ours: str) -> Claims:
             if f"{score}_sd" in printed:
                 mm = 10 * printed[f"{score}_sd"][row]
                 claim = f"Its deviation over the blocks ({score.upper()}, {model})"
-                yield where, claim, near(mm, mm / 2), ours, _cell(f"{score}_mm_sd", row)
+                yield where, claim, near(mm, mm / 2), ours, _cell(f"{score}_sd_mm", row)
         rule = below(0, r2) if (r2 := printed["r2"][row]) == "<0" else near(r2, 0.1)
         yield where, f"{split} R² of {model}", rule, ours, _cell("r2", row)
 
@@ -131,3 +127,7 @@ def hangzhou(inputs: Iterable[str]) -> Claims:
 
 def _cell(column: str, row: int = 0) -> Callable[[pd.DataFrame], Any]:
     return lambda table: table[column][row]
+
+
+def _least(column: str) -> Callable[[pd.DataFrame], Any]:
+    return lambda table: table[column].min()

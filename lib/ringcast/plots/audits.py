@@ -26,13 +26,13 @@ def leak_cases(summary: pd.DataFrame, published_r2: float) -> Figure:
     """Median and 10-90% range of the test R2 for each case, in a panel for each kind of series."""
     figure, axes = panels(1, summary["series"].nunique(), height=5.2, sharey=True, sharex=True)
     for ax, (series, table) in zip(axes, summary.groupby("series", sort=False), strict=True):
-        for k, (reading, rows) in enumerate(table.groupby("reading", sort=False)):
+        for k, (variant, rows) in enumerate(table.groupby("variant", sort=False)):
             y = np.arange(len(rows)) + 0.32 * k - 0.16
             low, median, high, last = (
                 rows[["r2_p10", "r2_median", "r2_p90", "last_r2"]].T.to_numpy().clip(-4)
             )
             ax.hlines(y, low, high, color=RED, linewidth=1.2)
-            ax.plot(median, y, "os"[k], color=RED, mfc=(RED, "white")[k], label=f"GCN, {reading}")
+            ax.plot(median, y, "os"[k], color=RED, mfc=(RED, "white")[k], label=f"GCN, {variant}")
             ax.plot(last, y, "|", markersize=7, mew=1.5, **model_style("last") | {"label": ""})
         ax.lines[-1].set_label("last reading")
         ax.axvline(published_r2, color="black", linestyle="--", label=f"paper A: {published_r2}")
