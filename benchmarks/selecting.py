@@ -27,9 +27,15 @@ NOTHING["white, 50 columns"] = (["white"] * 50, "white")
 
 
 def alarm(kind, seed):
-    """`select` names an input only if this test passes, so this bounds its rate from above."""
+    """Whether the test against "no input matters" passes."""
     drive = noise_drive(seed, 126, *NOTHING[kind])
     return bool(DriftTest(drive.inputs, drive.settlement, drive.distance).forward(most=1))
+
+
+def named(kind, seed):
+    """Whether all of `select` names an input. It is slower, so it gets the first six inputs."""
+    inputs, settlement = NOTHING[kind]
+    return select(noise_drive(seed, 126, inputs[:6], settlement)).inputs["selected"].any()
 
 
 def planted(case, seed):
@@ -75,11 +81,13 @@ def evidence_gap(rows, inputs):
 def main():
     sizes = ((20, 12), (88, 12), (880, 12), (2000, 6))
     show("Log evidence of the top 20 subsets", [evidence_gap(*size) for size in sizes])
-    rates = {kind: spread(alarm, [(kind, s) for s in range(5000, 5300)], kind) for kind in NOTHING}
-    show(
-        "False alarms on 300 tables of 126 rows",
-        [{"columns": k, "share": np.mean(v)} for k, v in rates.items()],
-    )
+    rows = []
+    for kind in NOTHING:
+        calls = [(kind, seed) for seed in range(5000, 5300)]
+        rows.append({"columns": kind, "the test passes": np.mean(spread(alarm, calls, kind))})
+        if "50" not in kind:
+            rows[-1]["an input is named"] = np.mean(spread(named, calls[:50], kind))
+    show("False alarms on tables of 126 rows", rows)
     rows = []
     for case in (
         "three of 12",

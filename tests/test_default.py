@@ -110,7 +110,7 @@ def test_one_outlier_is_doubted_and_two_on_the_same_side_are_believed():
         return forecast(replace(marker, settlement=readings)).forecasts["forecast_mm"][0]
 
     assert after(8) > -8
-    assert after(8, 8) < -11
+    assert after(8, 8) == pytest.approx(-13, abs=0.7)
 
 
 def test_a_spike_that_no_reading_has_met_cannot_carry_the_forecast_away():

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ringcast import InputError, backtest, forecast, wording
+from ringcast import Drive, InputError, backtest, forecast, wording
 from ringcast.simulator import simulate_drive, simulate_marker
 
 BAND = ["forecast_mm", "lower_mm", "upper_mm"]
@@ -109,3 +109,66 @@ def test_a_last_reading_past_the_limit_is_said_first():
     said = wording.forecast_answer(forecast(marker, limits=(-60, 10)))
     assert "already outside the limits" in said[1]
     assert "cannot be relied on" in " ".join(said)
+
+
+def marker_on(days, readings):
+    dates = pd.DatetimeIndex(pd.Timestamp("2025-01-01") + pd.to_timedelta(days, "D"), name="date")
+    return Drive(pd.DataFrame(index=dates), pd.Series(readings, dates))
+
+
+@pytest.mark.parametrize(("before", "after"), [(1, 7), (7, 1), (1, 3)])
+@pytest.mark.parametrize("count", [8, 12, 13, 16])
+def test_a_new_survey_schedule_changes_no_rate_and_sets_the_next_dates(before, after, count):
+    days = np.cumsum([before] * 30 + [after] * count)
+    drive = marker_on(days, np.random.default_rng(count).normal(-0.2 * days, 0.1))
+    table = forecast(drive).forecasts
+    assert (table["position"] - drive.position[-1]).dt.days.tolist() == [*after * np.arange(1, 6)]
+    assert table["forecast_mm"].diff().mean() == pytest.approx(-0.2 * after, rel=0.15)
+
+
+def test_a_check_reading_minutes_later_is_not_taken_for_the_schedule():
+    days = np.repeat(np.arange(20), 2) + np.tile([0, 0.007], 20)
+    result = forecast(marker_on(days, np.random.default_rng(0).normal(-days, 0.3)))
+    assert result.past.scores["rmse_mm"][0] < 0.6
+    assert result.forecasts["forecast_mm"].iloc[-1] == pytest.approx(-24, abs=1)
+
+
+def test_a_band_reaches_a_reading_that_was_discounted():
+    readings = np.r_[np.random.default_rng(0).normal(-8, 0.2, 39), -33]
+    table = forecast(marker_on(np.arange(40), readings), limits=(-30, 10)).forecasts
+    assert (table["lower_mm"] < -33).all()
+
+
+def test_an_earlier_wild_reading_is_named():
+    drive = simulate_marker(3)
+    drive.settlement.iloc[-4] = -140
+    assert "-140.0 mm, fell far outside" in " ".join(wording.forecast_answer(forecast(drive)))
+
+
+def test_a_limit_that_is_passed_beyond_the_checked_distance_is_said():
+    days = np.arange(30)
+    drive = marker_on(days, np.random.default_rng(0).normal(-0.5 * days, 0.1))
+    said = " ".join(wording.forecast_answer(forecast(drive, ahead=40, limits=(-30.2, 10))))
+    assert "The forecast first passes the limits on 2025-03-0" in said
+    assert "among the positions near enough to check" in said
+
+
+def test_blank_planned_inputs_are_named_and_widen_the_band():
+    drive = unread_after(simulate_drive(1, rings=120, every=1, kind="linear"), 115)
+    inputs = drive.inputs.copy()
+    inputs.loc[116:, "face pressure (bar)"] = np.nan
+    full, part = (forecast(d).forecasts for d in (drive, replace(drive, inputs=inputs)))
+    assert set(part["inputs_missing"]) == {"face pressure (bar)"}
+    assert (part.eval("upper_mm - lower_mm") > 1.5 * full.eval("upper_mm - lower_mm")).all()
+
+
+@pytest.mark.parametrize("down", ["negative", "positive"])
+def test_no_forecast_is_shallower_than_a_moving_marker_reads(down):
+    drive = replace(unread_after(simulate_drive(1, rings=200), 185), down=down)
+    sign = -drive.downward
+    moving = sign * pd.Series({190: -45.0, 195: -1.0})
+    result = forecast(replace(drive, settlement=sign * drive.settlement, moving=moving))
+    table = sign * result.forecasts.set_index("position")["forecast_mm"]
+    assert table[190] == -45
+    assert table[195] < -10
+    assert "still moving already reads" in " ".join(wording.forecast_answer(result))

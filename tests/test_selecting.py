@@ -70,3 +70,20 @@ def test_an_input_that_only_drifts_with_the_settlement_is_never_vouched_for():
         verdicts += table["verdict"][table["input"] != "x1"].tolist()
     assert "selected, but may be drift" in verdicts
     assert "selected" not in verdicts
+
+
+def test_a_few_large_events_are_found_by_validation():
+    drive = noise_drive(1, 150, ["white"] * 4)
+    events = drive.position.isin([20, 55, 90, 130])
+    inputs = drive.inputs.assign(x1=drive.inputs.x1 - 40 * events)
+    result = select(replace(drive, inputs=inputs, settlement=drive.settlement - 30 * events))
+    assert not result.found
+    assert chosen(result) == {"x1"}
+
+
+def test_every_selected_input_has_a_share_of_the_response():
+    drive = planted(4, rows=150)
+    sand = 1.0 * drive.position.isin(range(50, 95))
+    inputs = drive.inputs.assign(sand=sand)
+    table = select(replace(drive, inputs=inputs, settlement=drive.settlement - 25 * sand)).inputs
+    assert (table.query("selected")["sensitivity_pct"] > 3).tolist() == [True] * 4

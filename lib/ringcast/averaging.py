@@ -22,6 +22,7 @@ class AveragedBNGR:
     Ranks give every column one shape, so that the evidence cannot reward a column for being
     evenly spread or for its ties, which are broken at random. Every subset is scored once, on at
     most 250 rows, and the best 100 in every order. The order of the rows given has no effect.
+    Without `search`, the one model holds every column.
 
     Attributes:
         models_: Those subsets, with the columns of `bngr.search`. v1 and v2 are geometric means.
@@ -32,7 +33,8 @@ class AveragedBNGR:
     {'a': 0.0, 'b': 1.0, 'c': 0.0}
     """
 
-    def __init__(self, seed: int = 0) -> None:
+    def __init__(self, seed: int = 0, search: bool = True) -> None:
+        self.search = search
         self.seed = seed
 
     def fit(self, X: pd.DataFrame, y: ArrayLike) -> Self:
@@ -43,7 +45,7 @@ class AveragedBNGR:
         self.columns_, self.y_ = columns[:, canonical], target[canonical]
 
         rng = np.random.default_rng(self.seed)
-        subsets = np.arange(1, 2 ** len(self.names_))
+        subsets = np.arange(1, 2 ** len(self.names_))[0 if self.search else -1 :]
         if len(subsets) > SHORTLIST:
             first = bngr.score([self._shuffled(rng, SHORTLIST_ROWS)], subsets)[0]
             subsets = subsets[np.argsort(-first[:, 1], kind="stable")[:SHORTLIST]]

@@ -46,6 +46,10 @@ class ErrorScale:
         self.promised[1:] = self.promised[:-1]
         self.promised[0] = max(np.mean(self.sums / self.weights), FINEST_MM)
 
+    def stretch(self, factor: float) -> None:
+        """Expect errors `factor` times as large, since a step has become longer."""
+        self.sums, self.promised = factor * self.sums, factor * self.promised
+
     def scales(self) -> Floats:
         """NaN until an error has been seen. Few errors say little, so they are widened."""
         ratios = (self.ratios + PRIOR_RATIOS) / (self.ratio_weights + PRIOR_RATIOS)

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from ringcast.arrays import Floats
+from ringcast.arrays import Floats, Mask
 from ringcast.errors import InputError
 
 # Prior shares of an input's forms: at its ring, squared, and one, two and three rings earlier.
@@ -52,6 +52,13 @@ class Candidates:
         beyond = np.fmax(np.fmax(low - self.inputs[rows], self.inputs[rows] - high), 0)
         return beyond / np.fmax(high - low, beyond / 2 + 1e-300)
 
+    def strays(self, rows: np.ndarray, last: int) -> Mask:
+        """Which inputs are outside that range, or were held back on a row that still acts."""
+        acting = self.at(rows)[1].reshape(len(rows), len(self.forms), self.inputs.shape[1])[:, 2:]
+        return (self.outside(rows, last) > 0) | (acting > 0).any(axis=1) & ~np.isnan(
+            self.inputs[rows]
+        )
+
 
 def _forms(inputs: pd.DataFrame, early: int) -> tuple[list[Floats], list[Floats]]:
     """The inputs in each of `FORMS`, and what was cut off. A late one is about its first value."""
@@ -60,9 +67,12 @@ def _forms(inputs: pd.DataFrame, early: int) -> tuple[list[Floats], list[Floats]
     inward = ((0.01, "higher"), (0.99, "lower"))
     low, high = (centred.expanding(10).quantile(*each).to_numpy(dtype=float) for each in inward)
     reach = np.where(high > low, WILD * (high - low), np.nan)
-    given, rows = centred.fillna(0).to_numpy(dtype=float), np.arange(len(inputs))
+    given, rows = centred.ffill().fillna(0).to_numpy(dtype=float), np.arange(len(inputs))
     x = np.fmax(np.fmin(given, high + reach), low - reach)
-    cut_off = np.abs(given - x)
+    # A blank is taken as the last value, which misses it by about the input's own scatter.
+    blank = inputs.isna().to_numpy(bool)
+    scatter = pd.DataFrame(np.where(blank, np.nan, x)).expanding().std().fillna(0)
+    cut_off = np.abs(given - x) + 1.5 * blank * scatter.to_numpy(float)
 
     def lagged(table: Floats) -> list[Floats]:
         return [table[np.maximum(rows - lag, 0)] for lag in range(1, len(FORMS) - 1)]

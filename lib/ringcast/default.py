@@ -3,8 +3,8 @@
 It takes in one reading at a time, so it cannot see ahead, and its cost is linear in the readings.
 """
 
-from collections.abc import Iterator
-from statistics import median
+from collections.abc import Iterator, Sequence
+from statistics import median, median_low
 
 import numpy as np
 import pandas as pd
@@ -18,9 +18,11 @@ from ringcast.kalman import BANK, ROBUST, Filters
 from ringcast.parallel import progress
 
 HORIZONS = np.arange(1, 13)  # readings ahead at which errors are tracked
+EARLY = 5  # readings that come before any forecast, and may set the units
 MEMORY = 0.98  # the weight that a past error keeps at each later reading
 TRUST = 1.5  # how sharply past errors separate the members
 OUTLIER = 3.0  # usual surprises
+KEPT_AT_A_CHANGE = 0.1  # of the members' record, which was earned on other ground
 MOST_WITHHELD = 3.0  # the effect of a wild input, in spans of the readings so far
 WIDENING = 0.5  # of the band, for an input that lies a whole range outside its range
 
@@ -37,12 +39,17 @@ class Ringcast:
         self.distance, self.read = drive.distance, np.flatnonzero(drive.settlement.notna())
         self.position, self.y = drive.position, drive.settlement.to_numpy()
         self.span = (drive.settlement.cummax() - drive.settlement.cummin()).to_numpy()
-        self.candidates = Candidates(drive.inputs, early=self.read[:5][-1] + 1)
+        self.candidates = Candidates(drive.inputs, early=self.read[:EARLY][-1] + 1)
         self.filters = Filters(np.r_[self.y[self.read[0]], self.candidates.learn(self.read[0])[0]])
         self.effects = Effects(len(BANK), drive.inputs.shape[1], self.candidates.forms)
         self.errors = bands.ErrorScale(len(HORIZONS))
         self.loss, (self.usual, self.side) = np.zeros((2, 2, len(BANK)))
-        self.last, self.gap, self.weight, self.recent = self.read[0], 1.0, 0.0, 0.0
+        self.last, self.gap = (
+            self.read[0],
+            usual_gap(np.diff(self.distance[self.read[:EARLY]]).tolist()),
+        )
+        self.weight = self.record = 0.0  # discounted counts of the readings in `usual` and `loss`
+        self.recent = 0.0
 
     def replay(self, numbers: range = range(0), lead: int = 1) -> pd.DataFrame:
         """Take in every reading. Gives the forecasts made on the way of the readings `numbers`."""
@@ -53,11 +60,11 @@ class Ringcast:
     def _learn(self) -> Iterator[int]:
         """Take in the readings in turn, yielding the number of each once it is known."""
         pending = np.full((len(self.read) + len(HORIZONS), len(HORIZONS), 3), np.nan)
-        gaps = pd.Series(self.distance[self.read]).diff().rolling(24, 1).median().to_numpy()
+        gaps = np.diff(self.distance[self.read]).tolist()
         for number, row in enumerate(progress(self.read[1:], "readings"), 1):
             forecast, spread, doubt = pending[number].T
             self.errors.add(np.maximum(np.abs(self.y[row] - forecast) - doubt, 0) / spread)
-            self.gap = gaps[number]
+            self._respace(usual_gap(gaps[max(number - 24, 0) : max(number, EARLY - 1)]))
             self._take(row)
             coming = self.read[number + 1 :][: len(HORIZONS)]
             ahead, (forecast, growth, doubt) = HORIZONS[: len(coming)], self._blend(coming)
@@ -67,14 +74,16 @@ class Ringcast:
 
     def forecast(self, rows: np.ndarray) -> tuple[Floats, Floats]:
         """For later rows: the forecast, and the mean absolute error to expect, in mm."""
-        forecast, growth, doubt = self._blend(rows)
-        whole, growth = np.split(growth, [len(HORIZONS)])
+        forecast, growth, doubt = self._blend(np.r_[self.last, rows])
+        whole, growth = growth[: len(HORIZONS)], growth[len(HORIZONS) + 1 :]
         checked = np.fmax.accumulate(self.errors.scales() * whole)  # further is never easier
         steps, seen = self.steps(rows), int(np.count_nonzero(self.errors.counts)) or 1
         # Past the distances at which errors were seen, the filters say how the error grows.
         beyond = np.maximum(growth / whole[seen - 1], 1)
         usual = np.interp(steps, HORIZONS[:seen], checked[:seen]) * beyond
-        return forecast, usual * self._widening(rows) + doubt
+        # A reading that was taken for a blunder may be real, so the band must reach it.
+        discounted = 0.6 * abs(self.y[self.last] - forecast[0])
+        return forecast[1:], np.maximum(usual * self._widening(rows) + doubt[1:], discounted)
 
     def steps(self, rows: np.ndarray) -> Floats:
         """How far rows lie past the last reading, in usual gaps between readings."""
@@ -82,6 +91,15 @@ class Ringcast:
 
     def _widening(self, rows: np.ndarray) -> Floats:
         return 1 + WIDENING * self.candidates.outside(rows, self.last).max(axis=1, initial=0)
+
+    def _respace(self, gap: float) -> None:
+        """Carry what was learnt over to another usual gap, when the survey's schedule changes."""
+        if gap != self.gap:
+            variance = self.filters.ahead(np.array([1, gap / self.gap]))[1]
+            growth = np.maximum(variance[:, 1] / variance[:, 0], 1)
+            self.errors.stretch(np.sqrt(self._shares().sum(axis=0) @ growth))
+            self.filters.stretch(gap / self.gap)
+            self.usual, self.gap = self.usual * np.sqrt(growth), gap
 
     def _take(self, row: int) -> None:
         values, cut_off = self.candidates.learn(row)
@@ -102,6 +120,7 @@ class Ringcast:
         # Errors count relative to their time, so that one rough patch does not decide the weights.
         self.recent += (median(errors.ravel().tolist()) - self.recent) * (0.2 if self.weight else 1)
         self.loss = MEMORY * self.loss + errors / (self.recent + bands.FINEST_MM)
+        self.record = MEMORY * self.record + 1
         self.usual = MEMORY * self.usual + standard
         self.weight, self.last = MEMORY * self.weight + 1, row
 
@@ -112,9 +131,16 @@ class Ringcast:
         """
         side = np.sign(size) * (np.abs(size) > OUTLIER)
         again, self.side = side * self.side > 0, side
+        if again.any() and self._shares().sum(axis=0) @ again > 0.5:
+            self.loss, self.record = KEPT_AT_A_CHANGE * self.loss, KEPT_AT_A_CHANGE * self.record
         doubted = np.where(ROBUST, np.maximum(np.abs(size) / OUTLIER, 1), 1)
         jump = self.filters.loosen(again * variance * (size**2 - 1))
         return np.where(again, variance + jump, variance * doubted)
+
+    def _shares(self) -> Floats:
+        """Each filter's weight in the blend, without input effects and with them."""
+        shares = ((self.loss.min() + 1e-9) / (self.loss + 1e-9)) ** (TRUST * self.record)
+        return shares / shares.sum()
 
     def _blend(self, rows: np.ndarray) -> tuple[Floats, Floats, Floats]:
         """The forecast for `rows`; the error's growth at `HORIZONS` and then at `rows`; and half
@@ -127,14 +153,21 @@ class Ringcast:
         expected = (reads @ (state[:, :, 1:] @ coefficients[:, :, None]))[..., 0]
         values, cut_off = self.candidates.at(rows)
         members = np.array([plain, plain + coefficients @ values.T - expected])
-        shares = ((self.loss.min() + 1e-9) / (self.loss + 1e-9)) ** (TRUST * self.weight)
-        shares /= shares.sum()
+        shares = self._shares()
         growth = np.sqrt(shares.sum(axis=0) @ (variance / variance[:, :1]))
-        withheld = np.minimum(
-            np.abs(coefficients) @ cut_off.T, MOST_WITHHELD * self.span[self.last]
-        )
-        doubt = shares[1] @ withheld / 2
+        most = MOST_WITHHELD * self.span[self.last]
+        doubt = shares[1] @ np.minimum(np.abs(coefficients) @ cut_off.T, most) / 2
         return np.einsum("ij,ijk->k", shares, members), np.maximum(growth, 1), doubt
+
+
+def usual_gap(gaps: Sequence[float]) -> float:
+    """The median of some gaps, less any so short that they are only check readings.
+
+    >>> usual_gap([0.01, 1.0, 0.01, 1.0, 0.01]), usual_gap([1, 1, 1, 1, 90])
+    (1.0, 1)
+    """
+    long = sorted(gaps)[3 * len(gaps) // 4]
+    return median_low(gap for gap in gaps if gap > long / 8)
 
 
 def forecaster(drive: Drive, rows: range, lead: int, seed: int) -> pd.DataFrame:

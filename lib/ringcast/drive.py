@@ -21,9 +21,10 @@ class Drive:
 
     Attributes:
         inputs: Numeric machine and ground columns, in the file's own units. A value is
-            missing only before its column's first value, or in planned rows after the log's end.
+            missing only before its column's first value, or after its last value and reading.
         settlement: Surface settlement in mm, in the file's sign; NaN where nothing was read.
         cutter_head: Settlement above the cutter head in mm, if it was measured.
+        moving: The latest reading in mm, by position, of markers left out as still moving.
         name: The file's name.
         simulated: Whether the numbers come from the simulator.
         unit_assumed: Whether mm is a guess, because nothing gave the unit.
@@ -49,6 +50,7 @@ class Drive:
     source: dict[str, Any] = field(default_factory=dict)
     set_aside: dict[str, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    moving: pd.Series = field(default_factory=lambda: pd.Series(dtype=float))
 
     def __post_init__(self) -> None:
         if not (np.diff(self.distance) > 0).all():
@@ -74,6 +76,11 @@ class Drive:
             return np.asarray((self.position - self.position.min()) / pd.Timedelta(days=1))
         place = self.position.to_numpy(dtype=float)
         return (place - place[:1]) * (np.sign(place[-1] - place[0]) if len(place) else 1)
+
+    @property
+    def downward(self) -> int:
+        """The sign of settlement, -1 or 1."""
+        return -1 if self.down == "negative" else 1
 
     @property
     def series(self) -> dict[str, pd.Series]:

@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from ringcast import bands, reports
+from ringcast.arrays import Mask
 from ringcast.backtesting import Backtest, backtest
-from ringcast.default import Ringcast
+from ringcast.default import Ringcast, usual_gap
 from ringcast.drive import Drive
 from ringcast.errors import InputError
 from ringcast.reader.assemble import as_drive
@@ -25,8 +26,9 @@ class Forecast:
 
     Attributes:
         forecasts: `position`, `forecast_mm`, `lower_mm`, `upper_mm`, `p_beyond_limits`, whether
-            the backtest `checked` that distance, whether the `inputs_known`, and the
-            `inputs_outside` their range so far.
+            the backtest `checked` that distance, whether any `inputs_known`, the
+            `inputs_outside` their range so far, the `inputs_missing`, and what a marker that is
+            still moving there reads already, `moving_mm`.
         past: The same model on the drive's own past, beside the last reading and the mean.
         drive: The drive that was given.
         options: The `ahead`, `level` and `limits` that were given.
@@ -79,16 +81,30 @@ def forecast(
         mean[~known], scale[~known] = blind.forecast(rows[~known])
         scale[~known] = np.maximum.accumulate(scale)[~known]  # knowing less cannot narrow a band
 
+    # A marker that is still moving will end no shallower than it reads, and puts the rest in doubt.
+    moving = drive.moving.reindex(longer.position[rows]).to_numpy()
+    deeper = np.fmax(drive.downward * (moving - mean), 0)
+    mean, scale = np.where(deeper > 0, moving, mean), np.maximum(scale, deeper.max() / 2)
+
     table = bands.band(pd.Series(mean, longer.position[rows]), scale, level)
     checked = model.steps(rows) <= np.count_nonzero(model.errors.counts >= FEWEST_CHECKS) + 1e-9
-    table["p_beyond_limits"] = (
-        np.where(checked, bands.beyond(mean, scale, limits), np.nan) if limits else np.nan
+    chances = bands.beyond(mean, scale, limits) if limits else np.nan
+    table = table.assign(
+        p_beyond_limits=np.where(checked, chances, np.nan),
+        checked=checked,
+        inputs_known=known,
+        inputs_outside=_named(drive, model.candidates.strays(rows, model.last)),
+        inputs_missing=_named(
+            drive, longer.inputs.iloc[rows].isna().to_numpy(bool) & known[:, None]
+        ),
+        moving_mm=moving,
     )
-    strays = model.candidates.outside(rows, model.last) > 0
-    outside = ["; ".join(drive.inputs.columns[flags]) for flags in strays]
-    table = table.assign(checked=checked, inputs_known=known, inputs_outside=outside)
     options = {"ahead": ahead, "level": level, "limits": limits}
     return Forecast(table.rename_axis("position").reset_index(), past, drive, options)
+
+
+def _named(drive: Drive, flags: Mask) -> list[str]:
+    return ["; ".join(drive.inputs.columns[row]) for row in flags]
 
 
 def _check(drive: Drive, ahead: int | None, limits: tuple[float, float] | None) -> None:
@@ -104,9 +120,11 @@ def _check(drive: Drive, ahead: int | None, limits: tuple[float, float] | None) 
 
 
 def _extended(drive: Drive, ahead: int | None) -> Drive:
-    """The drive with `ahead` more positions, at its usual spacing, and nothing known of them."""
+    """The drive with `ahead` more positions, at its recent spacing, and nothing known of them."""
     count = ahead or (5 if pd.notna(drive.settlement.iloc[-1]) else 0)
-    step = (drive.position[1:] - drive.position[:-1]).sort_values()[(len(drive) - 2) // 2]
+    gaps = np.diff(drive.distance)[-5:].tolist()
+    row = gaps.index(usual_gap(gaps)) - len(gaps)
+    step = drive.position[row] - drive.position[row - 1]
     more = pd.Index([drive.position[-1] + k * step for k in range(1, count + 1)])
     position = drive.position.append(more).rename(drive.position.name) if count else drive.position
     return replace(

@@ -66,6 +66,12 @@ class Filters:
         self.covariance = move @ self.covariance @ move.swapaxes(1, 2) + gained
         return row - SEEN @ self.state, SEEN @ self.covariance @ SEEN + NOISE
 
+    def stretch(self, factor: float) -> None:
+        """Count distance in gaps that are `factor` times as long. A slope keeps its mm per day."""
+        self.state[:, 2] *= factor
+        self.covariance[:, 2] *= factor
+        self.covariance[:, :, 2] *= factor
+
     def loosen(self, variance: Floats) -> Floats:
         """Let the drift, and any slope, jump. Gives the variance that a reading gains."""
         variance = variance * (DRIFT_GAIN + SLOPE_GAIN > 0)

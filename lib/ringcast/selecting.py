@@ -30,9 +30,9 @@ DRIFT = "\0position"  # no header can clash with it
 def select(drive: Drive | str | Path, *, seed: int = 0) -> Selection:
     """Rank the inputs by averaged BNGR, and select those that the data supports.
 
-    Nothing is selected unless some input passes the test against "no input matters". An input
-    is then selected if BNGR includes it, even with the position as a rival, or if the test
-    finds it beside those.
+    Nothing is selected unless some input passes the test against "no input matters", or the inputs
+    halve the error on blocks left out. An input is then selected if BNGR includes it, even with
+    the position as a rival, or if the test finds it beside those.
     """
     with threadpool_limits(1):  # the cores are shared out already
         return _select(as_drive(drive), seed)
@@ -46,19 +46,22 @@ def _select(drive: Drive, seed: int) -> Selection:
     model = AveragedBNGR(seed).fit(X[_narrowed(X[list(groups)], y, test, found)], y)
 
     included = model.inclusion_.index[model.inclusion_ > 0.5].tolist()
-    selected = _supported(X, y, place, included, test, seed) if found else []
-    curves = (
-        response_curves(AveragedBNGR(seed).fit(X[selected], y), X[selected]) if selected else {}
-    )
+    validation = _validation(X, y, place, seed)
+    # The test works on ranks, so it cannot see a few large events. Validation can.
+    predicts = validation["rmse_mm"][0] < validation["rmse_mm"][1:].min() / 2
+    selected = _supported(X, y, place, included, test, seed) if found or predicts else []
+    whole = AveragedBNGR(seed, search=False)
+    curves = response_curves(whole.fit(X[selected], y), X[selected]) if selected else {}
     shares = sensitivity(curves).set_index("input")["sensitivity_pct"] if curves else {}
 
     # A later verdict overrules an earlier one.
-    verdicts = dict.fromkeys(groups, "left out of the search" if found else NO_INPUT)
-    if found:
+    verdicts = dict.fromkeys(groups, "left out of the search" if found or selected else NO_INPUT)
+    if found or selected:
         verdicts |= dict.fromkeys(model.inclusion_.index, "not selected")
         verdicts |= dict.fromkeys(included, "cannot be told from drift")
     for name in selected:
-        verdicts[name] = "selected" if _confirmed(name, selected, test, found) else MAY_BE_DRIFT
+        sure = not found or _confirmed(name, selected, test, found)
+        verdicts[name] = "selected" if sure else MAY_BE_DRIFT
 
     leaders, rows = {name: leader for leader, group in groups.items() for name in group}, []
     for name, values in drive.surveyed().inputs.items():
@@ -71,7 +74,6 @@ def _select(drive: Drive, seed: int) -> Selection:
         rows.append(row | {"low": values.min(), "high": values.max()})
     order = ["selected", "sensitivity_pct", "inclusion"]
     inputs = pd.DataFrame(rows).sort_values(order, ascending=False, ignore_index=True)
-    validation = _validation(X, y, place, seed)
     return Selection(inputs, model.models_, curves, validation, found, drive, {"seed": seed})
 
 

@@ -30,7 +30,7 @@ def forecast_answer(result: Forecast) -> list[str]:
     where, what = f"at {kind}", "the final settlement further along the drive"
     if kind == "date":
         where, what = "on", "this marker's next readings"
-    deepest = (table["forecast_mm"] * (-1 if drive.down == "negative" else 1)).idxmax()
+    deepest = (table["forecast_mm"] * drive.downward).idxmax()
 
     def at(row: int) -> str:
         position, mean, lower, upper = table.iloc[row, :4]
@@ -44,26 +44,57 @@ def forecast_answer(result: Forecast) -> list[str]:
     ]
     if limits and not min(limits) <= readings.iloc[-1] <= max(limits):
         lines.insert(1, "That reading is already outside the limits.")
-    latest = result.past.forecasts.query("model == 'ringcast'").iloc[-1]
-    if not latest.lower_mm <= latest.observed_mm <= latest.upper_mm:
-        lines.append(
-            "The last reading fell outside its own band, and the forecast may discount it as"
-            " a blunder. If it is real, the ground is changing and this forecast cannot be"
-            " relied on."
-        )
+    lines += _warnings(result, where)
     if limits and (p := table["p_beyond_limits"]).notna().any():
+        among = "" if table["checked"].all() else ", among the positions near enough to check,"
         lines.append(
             f"The chance of a reading outside {min(limits):g} to {max(limits):g} mm is greatest"
-            f" {where} {show(table['position'][p.idxmax()])}: {chance(p.max())}."
+            f"{among} {where} {show(table['position'][p.idxmax()])}: {chance(p.max())}."
         )
     blind = ~table["inputs_known"] & bool(drive.inputs.shape[1])
     outside = table["inputs_outside"] != ""
     for rows, why in (
         (~table["checked"], "Too far ahead to check, so a rough band and no probability"),
         (outside, "Inputs outside the range seen so far, so a wider band"),
+        (table["inputs_missing"] != "", "Blank inputs, taken as their last values with some doubt"),
         (blind, "No logged inputs, so a forecast from the readings alone"),
     ):
         lines += [f"{why}: {rows.sum()} of the {len(table)} positions."] * bool(rows.any())
+    return lines
+
+
+def _warnings(result: Forecast, where: str) -> list[str]:
+    """What a reader must know before any probability."""
+    drive, table, lines = result.drive, result.forecasts.set_index("position"), []
+    if limits := result.options["limits"]:
+        for columns, what in ((["forecast_mm"], "forecast"), (["lower_mm", "upper_mm"], "band")):
+            outside = (table[columns].lt(min(limits)) | table[columns].gt(max(limits))).any(axis=1)
+            if outside.any():
+                lines.append(
+                    f"The {what} first passes the limits {where} {show(outside.idxmax())}."
+                )
+                break
+    if len(reached := table["moving_mm"][table["moving_mm"] == table["forecast_mm"]]):
+        deepest = (reached * drive.downward).idxmax()
+        lines.append(
+            f"A marker that is still moving already reads {reached[deepest]:.1f} mm {where}"
+            f" {show(deepest)}, deeper than the final readings suggest. The forecast there is only"
+            " that reading, so expect more."
+        )
+    past = result.past.forecasts.query("model == 'ringcast'").tail(5)
+    miss = (past.observed_mm - past.forecast_mm).abs() / (past.upper_mm - past.forecast_mm)
+    if miss.iloc[-1] > 1:
+        lines.append(
+            "The last reading fell outside its own band, and the forecast may discount it as"
+            " a blunder. If it is real, the ground is changing and this forecast cannot be"
+            " relied on."
+        )
+    elif miss.max() > 3:
+        odd = past.loc[miss.idxmax()]
+        lines.append(
+            f"The reading {where} {show(odd.position)}, {odd.observed_mm:.1f} mm, fell far outside"
+            " its own band, and widens this one. Check that it is right."
+        )
     return lines
 
 

@@ -126,3 +126,18 @@ def test_standstill_is_found_when_it_fills_the_log_and_the_sensor_is_not_quite_z
         .tolist()
         == [40] * 3
     )
+
+
+def test_blanks_after_the_last_reading_are_not_filled(tmp_path):
+    rows = [[1, 1.9, 5, -3], [2, None, 6, -5], [3, 2.1, 4, -4], [4, None, 7, None]]
+    drive = read(save(tmp_path / "log.csv", [["Ring", "Pressure", "Grout", "Settlement"], *rows]))
+    assert drive.inputs["Pressure"].fillna(0).tolist() == [1.9, 1.9, 2.1, 0]
+
+
+def test_a_marker_that_heaves_first_and_is_closed_out_late_is_read(tmp_path):
+    days = [f"2025-03-{day:02}" for day in range(1, 29)] + ["2025-06-01"]
+    readings = [1.4, 1.6, 1.5, 1.7, 1.3] * 5 + [-2, -6, -11, -14]
+    rows = [*map(list, zip(days, readings, strict=True))]
+    drive = read(save(tmp_path / "marker.csv", [["Date", "Settlement"], *rows]))
+    assert (drive.down, drive.settlement.count()) == ("negative", 29)
+    assert not read(save(tmp_path / "level.csv", [["Date", "Level (m)"], *rows])).settlement.count()

@@ -136,3 +136,10 @@ def test_splines_between_regular_surveys_are_set_aside(spline, spacing, decimals
         every = np.delete(np.arange(2, rings[-1] - 1), range(51, 131))
         found = every[find_readings(every, spline(rings, readings)(every).round(decimals))]
         assert found.tolist() == sorted(set(rings) & set(every))
+
+
+def test_a_dragged_reading_or_a_zero_at_the_end_is_set_aside():
+    readings = np.random.default_rng(0).normal(-14, 2, 40).round(1)
+    for tail in ([readings[-1]] * 6, [0]):
+        found = find_readings(range(40 + len(tail)), np.r_[readings, tail])
+        assert np.flatnonzero(found).tolist() == list(range(40))

@@ -56,6 +56,7 @@ def test_settled_markers_give_their_latest_reading(log, tmp_path, form, suffix):
     second = 11 if form == "by chainage" else 10  # the nearest ring that is logged
     assert drive.settlement.dropna().to_dict() == {5: -12.0, second: -15.4}
     assert form == "per marker" or "still moving" in " ".join(drive.notes)
+    assert form == "per marker" or drive.moving.to_dict() == {15: -9.0, 20: -0.2}
     assert second == 11 or drive.inputs["Thrust"][10] == 9081
 
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ringcast.drive import MM_ASSUMED, SIMULATED, Drive
@@ -33,14 +34,17 @@ def read(path: str | Path, **options: Any) -> Drive:
         used = {log.place_column or "", log.target or "", cutter, *surveys.date_columns(log.table)}
         inputs, set_aside = columns.inputs(log.table, used, log.place, log.written, given)
         inputs = samples.one_row_each(inputs, log.place, log.table.notes)
-        settlement = log.readings(given)
     if given.readings:
         paths.append(Path(given.readings))
-        with _naming(paths[1]):
+    with _naming(paths[-1]):
+        if given.readings:
             table = replace(layout.load(paths[1], None, given.decimal), is_survey=True)
             survey = joining.open_surveys(table, log, given)
-            settlement = joining.joined(survey.readings(given), log, given)
+        readings = survey.readings(given)
+        if given.readings:
+            readings = joining.joined(readings, log, given)
             log.table.notes.extend(table.notes)
+    settlement = readings["final"]
 
     index = positions.tidy_index(
         inputs.index.union(settlement.dropna().index).rename(log.place.name)
@@ -55,6 +59,7 @@ def read(path: str | Path, **options: Any) -> Drive:
         inputs=inputs,
         settlement=settlement,
         cutter_head=None if cutter_head is None else cutter_head.reindex(index),
+        moving=readings["latest"].reindex(index).where(settlement.isna()).dropna(),
         name=paths[0].name,
         simulated=SIMULATED in labels,
         unit_assumed=bool(target and not given.unit and (not survey.unit or MM_ASSUMED in labels)),
@@ -109,14 +114,16 @@ def _cutter_head(log: Source, given: Options) -> tuple[str, pd.Series | None]:
 
 
 def _filled(inputs: pd.DataFrame, settlement: pd.Series, notes: list[str]) -> pd.DataFrame:
-    """Fill from earlier rows. Rows after the last input and reading are planned, and stay empty."""
-    logged = (inputs.notna().any(axis=1) | settlement.notna())[::-1].cummax()[::-1]
-    filled = inputs[logged].ffill().reindex(inputs.index)
+    """Fill from earlier rows. A gap that no later value or reading ends is planned, and stays."""
+    logged = inputs.notna().to_numpy(bool) | settlement.notna().to_numpy()[:, None]
+    filled = inputs.ffill().where(np.logical_or.accumulate(logged[::-1])[::-1])
     if gaps := int((inputs.isna() & filled.notna()).to_numpy().sum()):
         notes.append(f"{gaps:,} missing inputs were filled from earlier rows.")
     return filled
 
 
 def _lies_above_zero(settlement: pd.Series) -> bool:
-    """By the mean, with the farthest tenth on each side drawn in so that no blunder decides."""
+    """By a drive's mean, or by where a marker went furthest. No lone blunder decides either."""
+    if settlement.index.name == "date" and settlement.count() >= 3:
+        return bool(settlement.dropna().rolling(3).median().agg(["min", "max"]).sum() > 0)
     return bool(settlement.clip(*settlement.quantile([0.1, 0.9])).sum() > 0)

@@ -33,6 +33,8 @@ def find_readings(position: ArrayLike, settlement: ArrayLike, lone_lines: bool =
     present = ~np.isnan(values)
     present[present] = ~_is_zero_for_no_reading(values[present])
     if present.sum() >= FEWEST_IN_LINE + 2:
+        present[present] = ~_is_filled_tail(values[present], lone_lines)
+    if present.sum() >= FEWEST_IN_LINE + 2:
         x = np.asarray(position, dtype=float)[present]
         present[present] = _readings(x, values[present], lone_lines)
     return present
@@ -88,6 +90,20 @@ def _is_zero_for_no_reading(y: Floats) -> Mask:
     sudden = np.median(jumps) > max(np.median(others) / 2, 5 * 10.0 ** -decimal_places(y).max())
     leading = (y == 0) & (zero.sum() >= len(others))  # if zeros part the readings, so do the first
     return (zero | leading) & apart & sudden
+
+
+def _is_filled_tail(y: Floats, copies: bool) -> Mask:
+    """Zeros after the last reading or, with `copies`, that reading dragged down the column."""
+    start = np.flatnonzero(np.r_[True, np.diff(y) != 0])[-1]
+    if start < FEWEST_IN_LINE:
+        return np.zeros(len(y), dtype=bool)
+    recent, rounding = y[:start][-8:], 0.1 ** decimal_places(y).max()
+    step = np.median(np.abs(np.diff(recent)))
+    if y[-1] == 0 and np.abs(recent).min() > 3 * max(step, 3 * rounding):
+        return np.arange(len(y)) >= start
+    # Readings that differ by ten roundings do not come out the same four times running.
+    dragged = copies and step >= 10 * rounding and len(y) - start >= FEWEST_IN_LINE
+    return (np.arange(len(y)) > start) & dragged
 
 
 def _is_carried_forward(y: Floats, changed: Mask, tolerance: float) -> bool:

@@ -32,7 +32,7 @@ def open_surveys(table: Table, log: Source, options: Options) -> Source:
     return survey
 
 
-def joined(readings: pd.Series, log: Source, options: Options) -> pd.Series:
+def joined(readings: pd.DataFrame, log: Source, options: Options) -> pd.DataFrame:
     """The readings that lie within the log, on its kind of position."""
     if readings.index.name == "chainage":
         readings = _at_nearest_rings(readings, log, options)
@@ -41,12 +41,12 @@ def joined(readings: pd.Series, log: Source, options: Options) -> pd.Series:
     if not inside.any():
         span = f"{log.place.name} {positions.show(first)} to {positions.show(last)}"
         raise InputError(f"None of its positions lies within the log's, {span}.")
-    if outside := [*map(positions.show, readings[~inside].dropna().index)]:
+    if outside := [*map(positions.show, readings["final"][~inside].dropna().index)]:
         log.table.notes.append(f"Readings beyond the log were set aside, at {some(outside)}.")
     return readings[inside]
 
 
-def _at_nearest_rings(readings: pd.Series, log: Source, options: Options) -> pd.Series:
+def _at_nearest_rings(readings: pd.DataFrame, log: Source, options: Options) -> pd.DataFrame:
     column = positions.candidates(log.table).get("chainage", [log.place_column])[0]
     along = positions.parse(log.table, "chainage", column, options).groupby(log.place).mean()
     rings = along.index.to_series().groupby(along.to_numpy()).first()

@@ -85,8 +85,9 @@ def check(place: pd.Series, readings: pd.Series, notes: list[str]) -> pd.Series:
         for end, inner in ((0, 1), (-1, -2)):
             row = distinct.index[end]
             far = abs(distinct.iloc[end] - distinct.iloc[inner]) > 2 * span
-            # A first reading may well come long before the rest.
-            if far and (end or row not in place.index[[0, -1]]):
+            # A first reading may well come long before the rest, and a close-out survey long after.
+            soon = place.name == "date" and (distinct.iloc[-1] - distinct.iloc[-2]).days < 330
+            if far and not (row in place.index[[0, -1]] and (soon or not end)):
                 raise InputError(
                     f"Row {row}: {place.name} {show(place[row])} lies far from all the"
                     " others. Is it mistyped?"

@@ -40,13 +40,14 @@ class Source:
         """Whether it is a survey table, rather than the log of a drive."""
         return surveys.is_survey(self.table, self.place, self.target)
 
-    def readings(self, options: Options) -> pd.Series:
-        """The final settlement in mm, by position."""
+    def readings(self, options: Options) -> pd.DataFrame:
+        """The `latest` reading in mm by position, and the same where it is `final`."""
         if not self.follows_markers:
-            return self.logged(self.written, self.unit)
+            readings = self.logged(self.written, self.unit)
+            return pd.DataFrame({"final": readings, "latest": readings})
         scale = MM_PER_UNIT[self.unit or "mm"]
-        final = surveys.final_readings(self.table, self.place, self.target, scale, options)
-        return (scale * final).round(9)
+        readings = surveys.last_readings(self.table, self.place, self.target, scale, options)
+        return (scale * readings).round(9)
 
     def logged(self, written: pd.Series, unit: str | None) -> pd.Series:
         """A settlement column in mm, by position, without the values that were filled in."""

@@ -43,10 +43,10 @@ def is_survey(table: Table, place: pd.Series, target: str | None) -> bool:
     return dated and len(known) == table.cells.shape[1] and place.value_counts().median() >= 3
 
 
-def final_readings(
+def last_readings(
     table: Table, place: pd.Series, target: str | None, mm_per_unit: float, options: Options
-) -> pd.Series:
-    """The latest reading at each position, as written, leaving out markers that still move."""
+) -> pd.DataFrame:
+    """The `latest` reading at each position as written, which is `final` unless a marker moves."""
     visits = _visits(table, place, target, options).dropna()
     if visits.empty:
         raise InputError("It holds no readings.")
@@ -56,7 +56,7 @@ def final_readings(
         label = f"{name} at " * bool(name) + f"{place.name} {positions.show(position)}"
         moving = _is_moving(series * mm_per_unit)
         markers.append((position, label, series.iloc[-1], series.index[-1], moving, rows.index[0]))
-    found = pd.DataFrame(markers, columns=["position", "label", "reading", "date", "moving", "row"])
+    found = pd.DataFrame(markers, columns=["position", "label", "latest", "date", "moving", "row"])
     if len(visits.drop_duplicates()) == len(found):  # one reading each, so only a rate can tell
         rates = [cells.numbers(table.cells[name], table.decimal) for name in _rate_columns(table)]
         found["moving"] = (
@@ -65,22 +65,21 @@ def final_readings(
     else:
         found["moving"] |= _is_unreached(found, mm_per_unit, options.decreasing)
 
+    found["final"] = found["latest"]
     if found["moving"].any() and not options.keep_moving:
         left = ", ".join(found["label"][found["moving"]])
         table.notes.append(
             f"Markers that are still moving or not yet reached were left out: {left}."
         )
-        found["reading"] = found["reading"].mask(
-            found.groupby("position")["moving"].transform("any")
-        )
+        found["final"] = found["final"].mask(found.groupby("position")["moving"].transform("any"))
     if not found["position"].is_unique:
         table.notes.append("Where markers share a position, the one that moved most is used.")
-    return largest(found.set_index("position")["reading"]).rename_axis(place.name)
+    return largest(found.set_index("position")[["final", "latest"]]).rename_axis(place.name)
 
 
-def largest(readings: pd.Series) -> pd.Series:
-    """At each position, the reading that lies farthest from zero."""
-    return readings.sort_values(key=np.abs, kind="stable").groupby(level=0).last()
+def largest(readings: pd.DataFrame) -> pd.DataFrame:
+    """At each position, the readings that lie farthest from zero."""
+    return readings.sort_values("latest", key=np.abs, kind="stable").groupby(level=0).last()
 
 
 def _rate_columns(table: Table) -> list[str]:
@@ -89,7 +88,7 @@ def _rate_columns(table: Table) -> list[str]:
 
 def _is_unreached(markers: pd.DataFrame, mm_per_unit: float, decreasing: bool) -> pd.Series:
     """Markers that have not gone down, and were lost early or lie ahead of a moving one."""
-    down = np.sign(markers["reading"].sum()) * markers["reading"] * mm_per_unit
+    down = np.sign(markers["latest"].sum()) * markers["latest"] * mm_per_unit
     quiet = down < UNREACHED_MM
     lost = quiet & (markers["date"] < markers["date"].median()) & (quiet.mean() < 0.5)
     from_the_front = slice(None, None, 1 if decreasing else -1)
