@@ -172,3 +172,19 @@ def test_no_forecast_is_shallower_than_a_moving_marker_reads(down):
     assert table[190] == -45
     assert table[195] < -10
     assert "still moving already reads" in " ".join(wording.forecast_answer(result))
+
+
+def test_uneven_gaps_do_not_inflate_the_band():
+    days = np.cumsum([1, 6] * 20)
+    table = forecast(marker_on(days, np.random.default_rng(0).normal(-5, 0.3, 40))).forecasts
+    assert (table.eval("upper_mm - lower_mm") < 2.5).all()
+
+
+@pytest.mark.parametrize("ring", [183, 190, 203])
+def test_a_moving_marker_past_the_limit_is_never_passed_over(ring):
+    drive = replace(
+        unread_after(simulate_drive(1, rings=200), 185), moving=pd.Series({ring: -45.0})
+    )
+    result = forecast(drive, limits=(-30, 10))
+    assert result.forecasts["p_beyond_limits"].max() > (0.99 if ring == 190 else 0.1)
+    assert f"already reads -45.0 mm at ring {ring}" in " ".join(wording.forecast_answer(result))

@@ -16,7 +16,7 @@ LARGEST_RATIO = 6
 
 
 class ErrorScale:
-    """The mean absolute error to expect next, at each of several horizons.
+    """The mean absolute error in mm to expect next, at each of several horizons.
 
     It is the recent one-step error, times how far errors at that horizon have exceeded what the
     one-step error then promised.
@@ -47,7 +47,7 @@ class ErrorScale:
         self.promised[0] = max(np.mean(self.sums / self.weights), FINEST_MM)
 
     def stretch(self, factor: float) -> None:
-        """Expect errors `factor` times as large, since a step has become longer."""
+        """Expect errors `factor` times as large, since a step has changed its length."""
         self.sums, self.promised = factor * self.sums, factor * self.promised
 
     def scales(self) -> Floats:
@@ -57,7 +57,7 @@ class ErrorScale:
 
 
 def running_scale(errors: pd.Series) -> pd.Series:
-    """The mean absolute error to expect after each of `errors`, from it and those before it."""
+    """The mean absolute error in mm to expect after each of `errors`, from those so far."""
     tracker, scales = ErrorScale(horizons=1), []
     for error in errors:
         tracker.add([error])

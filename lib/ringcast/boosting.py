@@ -73,7 +73,7 @@ def _boost(problem: Problem, settings: Settings) -> NDArray:
         problem.features[problem.fit], problem.scaled_target[problem.fit], nthread=1
     )
     parameters = settings | {"nthread": 1, "seed": problem.seed}
-    rounds = parameters.pop("n_estimators")
+    rounds = parameters.pop("n_estimators", 100)
     booster = Booster(parameters, [rows])
     for number in range(rounds):
         booster.update(rows, number)

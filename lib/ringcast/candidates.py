@@ -11,6 +11,7 @@ FORMS = np.array([0.5, 0.15, 0.15, 0.1, 0.1])
 MOST_CANDIDATES = 400
 WILD = 0.5  # an input is held back this many 1-99% spans outside that span in the log so far
 UNMET = 2.0  # and a candidate this many spans outside its span at the readings so far
+BLANK = 1.5  # standard deviations by which an input may have moved since its last value
 FEWEST_MET = 4  # readings that give a span; no effect is fitted on fewer
 
 
@@ -26,11 +27,12 @@ class Candidates:
         self.low, self.high = (bound.accumulate(self.inputs) for bound in (np.fmin, np.fmax))
         forms = _forms(inputs, early)
         self.values, self.cut_off = (np.hstack(each[: len(self.forms)]) for each in forms)
-        self.met, (self.least, self.most) = 0, np.full((2, self.values.shape[1]), np.nan)
+        self.met = 0  # readings so far, and the least and the most that each candidate was at them
+        self.least = self.most = np.full(self.values.shape[1], np.nan)
         self.bounds: tuple[Floats | float, Floats | float] = (-np.inf, np.inf)
 
     def at(self, rows: np.ndarray | int) -> tuple[Floats, Floats]:
-        """The candidates at some rows, and how much was cut off each to hold it back."""
+        """The candidates at some rows, and how far each is in doubt, being held back or blank."""
         held = self.values[rows].clip(*self.bounds)
         return held, self.cut_off[rows] + np.abs(self.values[rows] - held)
 
@@ -54,10 +56,12 @@ class Candidates:
 
     def strays(self, rows: np.ndarray, last: int) -> Mask:
         """Which inputs are outside that range, or were held back on a row that still acts."""
-        acting = self.at(rows)[1].reshape(len(rows), len(self.forms), self.inputs.shape[1])[:, 2:]
-        return (self.outside(rows, last) > 0) | (acting > 0).any(axis=1) & ~np.isnan(
-            self.inputs[rows]
-        )
+        doubt = self.at(rows)[1].reshape(len(rows), len(self.forms), self.inputs.shape[1])
+        unsquared = np.arange(len(self.forms)) != 1
+        held = (doubt[:, unsquared] > 0).any(axis=1)
+        acting = np.maximum(rows[:, None] - np.arange(len(FORMS) - 1), 0)
+        logged = ~np.isnan(self.inputs[acting]).any(axis=1)  # the doubt is not that of a blank
+        return (self.outside(rows, last) > 0) | (held & logged)
 
 
 def _forms(inputs: pd.DataFrame, early: int) -> tuple[list[Floats], list[Floats]]:
@@ -69,10 +73,9 @@ def _forms(inputs: pd.DataFrame, early: int) -> tuple[list[Floats], list[Floats]
     reach = np.where(high > low, WILD * (high - low), np.nan)
     given, rows = centred.ffill().fillna(0).to_numpy(dtype=float), np.arange(len(inputs))
     x = np.fmax(np.fmin(given, high + reach), low - reach)
-    # A blank is taken as the last value, which misses it by about the input's own scatter.
     blank = inputs.isna().to_numpy(bool)
     scatter = pd.DataFrame(np.where(blank, np.nan, x)).expanding().std().fillna(0)
-    cut_off = np.abs(given - x) + 1.5 * blank * scatter.to_numpy(float)
+    cut_off = np.abs(given - x) + BLANK * blank * scatter.to_numpy(float)
 
     def lagged(table: Floats) -> list[Floats]:
         return [table[np.maximum(rows - lag, 0)] for lag in range(1, len(FORMS) - 1)]

@@ -21,7 +21,7 @@ class Drive:
 
     Attributes:
         inputs: Numeric machine and ground columns, in the file's own units. A value is
-            missing only before its column's first value, or after its last value and reading.
+            missing only before its column's first value, or after the last reading.
         settlement: Surface settlement in mm, in the file's sign; NaN where nothing was read.
         cutter_head: Settlement above the cutter head in mm, if it was measured.
         moving: The latest reading in mm, by position, of markers left out as still moving.

@@ -32,8 +32,10 @@ class Effects:
 
     def add(self, surprises: Floats) -> None:
         """Learn from each filter's standardised surprises: the settlement, then the candidates."""
+        if not self.inputs:
+            return
         self.count = MEMORY * self.count + 1
-        self.waiting += [surprises] if self.inputs else []
+        self.waiting.append(surprises)
         if self.count > 3 and len(self.waiting) > FRESH * self.count:
             new, age = np.stack(self.waiting, axis=1), np.arange(len(self.waiting))[::-1]
             self.products *= MEMORY ** len(age)

@@ -27,17 +27,20 @@ class Forecast:
     Attributes:
         forecasts: `position`, `forecast_mm`, `lower_mm`, `upper_mm`, `p_beyond_limits`, whether
             the backtest `checked` that distance, whether any `inputs_known`, the
-            `inputs_outside` their range so far, the `inputs_missing`, and what a marker that is
+            `inputs_outside` their range on this row or one that still acts,
+            the `inputs_missing`, and what a marker that is
             still moving there reads already, `moving_mm`.
         past: The same model on the drive's own past, beside the last reading and the mean.
         drive: The drive that was given.
         options: The `ahead`, `level` and `limits` that were given.
+        overshoots: By position, how far moving markers already lie below what the model expects.
     """
 
     forecasts: pd.DataFrame
     past: Backtest
     drive: Drive
     options: dict[str, Any]
+    overshoots: pd.Series
 
     def write(self, folder: str | Path, report: bool = True) -> None:
         """Write `forecast.csv`, `backtest.csv`, `scores.csv` and `report.html`."""
@@ -81,14 +84,17 @@ def forecast(
         mean[~known], scale[~known] = blind.forecast(rows[~known])
         scale[~known] = np.maximum.accumulate(scale)[~known]  # knowing less cannot narrow a band
 
+    ahead_mm = pd.Series(mean, longer.position[rows])
     # A marker that is still moving will end no shallower than it reads, and puts the rest in doubt.
-    moving = drive.moving.reindex(longer.position[rows]).to_numpy()
-    deeper = np.fmax(drive.downward * (moving - mean), 0)
-    mean, scale = np.where(deeper > 0, moving, mean), np.maximum(scale, deeper.max() / 2)
-
-    table = bands.band(pd.Series(mean, longer.position[rows]), scale, level)
+    moving, down = drive.moving.reindex(ahead_mm.index).to_numpy(), drive.downward
+    overshoots = _overshoots(drive, ahead_mm)
+    scale = np.maximum(scale, overshoots.to_numpy().max(initial=0) / 2)
+    table = bands.band(down * np.fmax(down * ahead_mm, down * moving), scale, level)
     checked = model.steps(rows) <= np.count_nonzero(model.errors.counts >= FEWEST_CHECKS) + 1e-9
-    chances = bands.beyond(mean, scale, limits) if limits else np.nan
+    chances = bands.beyond(table["forecast_mm"].to_numpy(), scale, limits) if limits else np.nan
+    if limits:
+        chances = np.where(down * moving > max(down * limit for limit in limits), 1, chances)
+    table = down * np.fmax(down * table, down * moving[:, None])
     table = table.assign(
         p_beyond_limits=np.where(checked, chances, np.nan),
         checked=checked,
@@ -100,7 +106,17 @@ def forecast(
         moving_mm=moving,
     )
     options = {"ahead": ahead, "level": level, "limits": limits}
-    return Forecast(table.rename_axis("position").reset_index(), past, drive, options)
+    return Forecast(table.rename_axis("position").reset_index(), past, drive, options, overshoots)
+
+
+def _overshoots(drive: Drive, forecast_mm: pd.Series) -> pd.Series:
+    """By how many mm each moving marker near the front already lies below the nearest forecast."""
+    behind = drive.settlement.dropna().index[-2]
+    forward = drive.position[-1] > behind
+    moving = drive.moving[[(position > behind) == forward for position in drive.moving.index]]
+    if moving.empty:
+        return moving
+    return drive.downward * (moving - forecast_mm.reindex(moving.index, method="nearest"))
 
 
 def _named(drive: Drive, flags: Mask) -> list[str]:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from ringcast import published
 from ringcast.output import escape_markdown
@@ -50,7 +51,7 @@ def caption(stem: str) -> str:
     return known.get(stem, "")
 
 
-def render(folder: Path, record: Mapping[str, Any]) -> str:
+def render(folder: Path, executed: Path, record: Mapping[str, Any]) -> str:
     """The gallery of `folder`, as Markdown. `record` says how each notebook was run."""
     lines = [TITLE]
     for section, (title, about) in SECTIONS.items():
@@ -60,11 +61,13 @@ def render(folder: Path, record: Mapping[str, Any]) -> str:
             if paper := getattr(published, section, None):
                 origins = "; ".join(dict.fromkeys(each for run in ran for each in _origins(run)))
                 lines += [f"*{paper['title']}*, doi:{paper['doi']}", "", f"Data: {origins}.", ""]
-            lines += [about, "", *_section(_CATALOGUE[section], folder, record)]
+            lines += [about, "", *_section(_CATALOGUE[section], folder, executed, record)]
     return "\n".join(lines) + "\n"
 
 
-def _section(entries: list[dict], folder: Path, record: Mapping[str, Any]) -> list[str]:
+def _section(
+    entries: list[dict], folder: Path, executed: Path, record: Mapping[str, Any]
+) -> list[str]:
     names = {name[:2]: name for name in notebooks()}
     rows, pictures = ["| In the paper | Shows | File | Notebook |", "|---|---|---|---|"], []
     for entry in entries:
@@ -79,19 +82,20 @@ def _section(entries: list[dict], folder: Path, record: Mapping[str, Any]) -> li
         if exists or item:
             missing = "Not drawn." if name in record else "Not run."
             where = f"{f'[{file}]({file})' if exists else missing} {note}".strip()
-            rows.append(f"| {item or '(ours)'} | {shows} | {where} | {_link(name, folder)} |")
+            rows.append(
+                f"| {item or '(ours)'} | {shows} | {where} | {_link(name, folder, executed)} |"
+            )
         if exists and file.endswith(".png"):
             pictures += ["", f"### {item}{': ' * bool(item)}{shows}", "", f"![{shows}]({file})"]
     return [*rows, *pictures]
 
 
-def _link(notebook: str, folder: Path) -> str:
-    """To the notebook as it ran, or to the stored one if the gallery is the checkout's own."""
-    path = (folder / "notebooks" / f"{notebook}.ipynb").resolve()
-    if not path.exists() and path.is_relative_to(NOTEBOOKS.parent / "figures"):
-        path = NOTEBOOKS / path.name
-    link = Path(os.path.relpath(path, folder.resolve())).as_posix()
-    return f"[{notebook}]({link})" if path.exists() else notebook
+def _link(notebook: str, folder: Path, executed: Path) -> str:
+    """To the notebook as it ran. The checkout's own galleries link to the stored ones."""
+    own = executed.resolve() == NOTEBOOKS.parent / "build/notebooks"
+    path = (NOTEBOOKS if own else executed) / f"{notebook}.ipynb"
+    link = Path(os.path.relpath(path.resolve(), folder.resolve())).as_posix()
+    return f"[{notebook}]({quote(link)})" if path.exists() else notebook
 
 
 def _origins(run: Mapping[str, Any]) -> list[str]:

@@ -67,7 +67,7 @@ class Filters:
         return row - SEEN @ self.state, SEEN @ self.covariance @ SEEN + NOISE
 
     def stretch(self, factor: float) -> None:
-        """Count distance in gaps that are `factor` times as long. A slope keeps its mm per day."""
+        """Count distance in gaps that are `factor` times as long, and the slopes likewise."""
         self.state[:, 2] *= factor
         self.covariance[:, 2] *= factor
         self.covariance[:, :, 2] *= factor
@@ -87,7 +87,7 @@ class Filters:
         self.covariance -= gain * shared[:, None]
 
 
-@lru_cache(maxsize=8)  # most drives are read at a steady spacing
+@lru_cache(maxsize=16)  # most drives are read at a steady spacing
 def _transition(distances: tuple[float, ...]) -> tuple[Floats, Floats]:
     """How the state moves over each distance, and the covariance that it gains."""
     steps = np.array(distances)

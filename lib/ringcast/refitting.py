@@ -55,7 +55,10 @@ def _problem(row: int, X: Floats, y: Floats, lead: int, seed: int, steps: Prepro
 
 
 def paper_b(drive: Drive, rows: range, lead: int, seed: int) -> pd.DataFrame:
-    """Forecast `rows` in mm with BNGR on its most plausible inputs, in the drive's row order."""
+    """Forecast `rows` in mm with BNGR on its most plausible inputs, in the drive's row order.
+
+    The inputs are searched again only when the history has grown by a quarter.
+    """
     rings, fits, searched = _surveyed(drive), [], 0
     if rings.inputs.columns.empty:
         raise InputError(f"{drive.name}: BNGR needs inputs, and there are none.")

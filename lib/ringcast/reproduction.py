@@ -70,13 +70,14 @@ def reproduce(
     runs = [Run(NOTEBOOKS / f"{name}.ipynb", parameters, without) for name in names]
     _guard_inputs(out, [*files.values(), options.get("readings")])
 
+    ran = executed or out / "notebooks"
     out.mkdir(parents=True, exist_ok=True)
     record = json.loads((out / RECORD).read_bytes()) if (out / RECORD).exists() else {}
     packages = [*PACKAGES.split(), *packages_distributions().get("xgboost", [])]
     versions = {"python": platform.python_version()} | {p: version(p) for p in packages}
 
     def publish(run: Run, notebook: nbformat.NotebookNode, drafts: Path) -> None:
-        with whole((executed or out / "notebooks") / f"{run.name}.ipynb") as draft:
+        with whole(ran / f"{run.name}.ipynb") as draft:
             nbformat.write(notebook, draft)
         for file in gallery.files_of(run.name):
             if (drafts / file).exists():
@@ -95,7 +96,7 @@ def reproduce(
     with workers(cores() // jobs):
         _execute(runs, out, jobs, publish)
     with whole(out / "README.md") as draft:
-        draft.write_text(gallery.render(out, record), encoding="utf-8")
+        draft.write_text(gallery.render(out, ran, record), encoding="utf-8")
 
 
 def _chosen(files: Mapping[str, Path], only: Sequence[str]) -> list[str]:

@@ -48,7 +48,8 @@ def _select(drive: Drive, seed: int) -> Selection:
     included = model.inclusion_.index[model.inclusion_ > 0.5].tolist()
     validation = _validation(X, y, place, seed)
     # The test works on ranks, so it cannot see a few large events. Validation can.
-    predicts = validation["rmse_mm"][0] < validation["rmse_mm"][1:].min() / 2
+    rmse = validation.set_index("model")["rmse_mm"]
+    predicts = rmse["inputs"] < rmse.drop("inputs").min() / 2
     selected = _supported(X, y, place, included, test, seed) if found or predicts else []
     whole = AveragedBNGR(seed, search=False)
     curves = response_curves(whole.fit(X[selected], y), X[selected]) if selected else {}
@@ -60,8 +61,7 @@ def _select(drive: Drive, seed: int) -> Selection:
         verdicts |= dict.fromkeys(model.inclusion_.index, "not selected")
         verdicts |= dict.fromkeys(included, "cannot be told from drift")
     for name in selected:
-        sure = not found or _confirmed(name, selected, test, found)
-        verdicts[name] = "selected" if sure else MAY_BE_DRIFT
+        verdicts[name] = "selected" if _confirmed(name, selected, test, found) else MAY_BE_DRIFT
 
     leaders, rows = {name: leader for leader, group in groups.items() for name in group}, []
     for name, values in drive.surveyed().inputs.items():
@@ -137,7 +137,8 @@ def _supported(
     # A pair that shares a member with a selected input mostly mends that input's misfit.
     chosen = set(kept)
     for term in added:
-        chosen |= set() if chosen & set(term) else set(term)
+        if chosen.isdisjoint(term):
+            chosen.update(term)
     return [name for name in X if name in chosen]
 
 

@@ -74,12 +74,13 @@ def _warnings(result: Forecast, where: str) -> list[str]:
                     f"The {what} first passes the limits {where} {show(outside.idxmax())}."
                 )
                 break
-    if len(reached := table["moving_mm"][table["moving_mm"] == table["forecast_mm"]]):
-        deepest = (reached * drive.downward).idxmax()
+    moving = drive.moving
+    outside = ~moving.between(min(limits), max(limits)) if limits else False
+    if len(odd := moving[(result.overshoots.reindex(moving.index) > 0) | outside]):
+        deepest = (odd * drive.downward).idxmax()
         lines.append(
-            f"A marker that is still moving already reads {reached[deepest]:.1f} mm {where}"
-            f" {show(deepest)}, deeper than the final readings suggest. The forecast there is only"
-            " that reading, so expect more."
+            f"A marker that is still moving already reads {odd[deepest]:.1f} mm {where}"
+            f" {show(deepest)}. The forecast learns only from final readings, so expect more."
         )
     past = result.past.forecasts.query("model == 'ringcast'").tail(5)
     miss = (past.observed_mm - past.forecast_mm).abs() / (past.upper_mm - past.forecast_mm)

@@ -1,6 +1,13 @@
+from functools import partial
+
 import numpy as np
 import pytest
-from scipy.interpolate import Akima1DInterpolator, CubicSpline, PchipInterpolator
+from scipy.interpolate import (
+    Akima1DInterpolator,
+    CubicSpline,
+    PchipInterpolator,
+    make_interp_spline,
+)
 
 from ringcast.reader.interpolation import find_readings
 
@@ -143,3 +150,11 @@ def test_a_dragged_reading_or_a_zero_at_the_end_is_set_aside():
     for tail in ([readings[-1]] * 6, [0]):
         found = find_readings(range(40 + len(tail)), np.r_[readings, tail])
         assert np.flatnonzero(found).tolist() == list(range(40))
+
+
+@pytest.mark.parametrize("draw", [partial(make_interp_spline, k=1), CubicSpline])
+def test_lone_readings_after_a_filled_stretch_are_kept(draw):
+    rings, readings = survey(6, count=21)
+    values = np.r_[draw(rings, readings)(np.arange(101)).round(2), np.full(29, np.nan)]
+    values[lone := [108, 114, 122, 129]] = [-15, -22, -32, -44]
+    assert np.flatnonzero(find_readings(range(130), values)).tolist() == [*rings, *lone]

@@ -93,7 +93,7 @@ def hangzhou(inputs: Iterable[str]) -> Claims:
     number = {name: k for k, name in enumerate(inputs, 1)}
 
     def numbers(models: pd.DataFrame, row: int) -> list[int]:
-        return sorted(number[name] for name in models.features[row].split("; "))
+        return sorted(number[name] for name in models.features.get(row, "").split("; ") if name)
 
     one, top = B["table1"], "table1_models"
     for row, rank in enumerate(("best", "second", "third")):
@@ -126,7 +126,7 @@ def hangzhou(inputs: Iterable[str]) -> Claims:
 
 
 def _cell(column: str, row: int = 0) -> Callable[[pd.DataFrame], Any]:
-    return lambda table: table[column][row]
+    return lambda table: table[column].get(row)
 
 
 def _least(column: str) -> Callable[[pd.DataFrame], Any]:

@@ -7,7 +7,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from ringcast.drive import MM_ASSUMED, SIMULATED, Drive
@@ -34,15 +33,13 @@ def read(path: str | Path, **options: Any) -> Drive:
         used = {log.place_column or "", log.target or "", cutter, *surveys.date_columns(log.table)}
         inputs, set_aside = columns.inputs(log.table, used, log.place, log.written, given)
         inputs = samples.one_row_each(inputs, log.place, log.table.notes)
+        readings = log.readings(given)
     if given.readings:
         paths.append(Path(given.readings))
-    with _naming(paths[-1]):
-        if given.readings:
+        with _naming(paths[1]):
             table = replace(layout.load(paths[1], None, given.decimal), is_survey=True)
             survey = joining.open_surveys(table, log, given)
-        readings = survey.readings(given)
-        if given.readings:
-            readings = joining.joined(readings, log, given)
+            readings = joining.joined(survey.readings(given), log, given)
             log.table.notes.extend(table.notes)
     settlement = readings["final"]
 
@@ -59,7 +56,7 @@ def read(path: str | Path, **options: Any) -> Drive:
         inputs=inputs,
         settlement=settlement,
         cutter_head=None if cutter_head is None else cutter_head.reindex(index),
-        moving=readings["latest"].reindex(index).where(settlement.isna()).dropna(),
+        moving=readings["latest"][readings["final"].isna()].dropna(),
         name=paths[0].name,
         simulated=SIMULATED in labels,
         unit_assumed=bool(target and not given.unit and (not survey.unit or MM_ASSUMED in labels)),
@@ -114,9 +111,9 @@ def _cutter_head(log: Source, given: Options) -> tuple[str, pd.Series | None]:
 
 
 def _filled(inputs: pd.DataFrame, settlement: pd.Series, notes: list[str]) -> pd.DataFrame:
-    """Fill from earlier rows. A gap that no later value or reading ends is planned, and stays."""
-    logged = inputs.notna().to_numpy(bool) | settlement.notna().to_numpy()[:, None]
-    filled = inputs.ffill().where(np.logical_or.accumulate(logged[::-1])[::-1])
+    """Fill from earlier rows, up to the last reading if there is one. Later blanks are unknown."""
+    behind = settlement.notna()[::-1].cummax()[::-1] | settlement.isna().all()
+    filled = inputs.fillna(inputs[behind].ffill())
     if gaps := int((inputs.isna() & filled.notna()).to_numpy().sum()):
         notes.append(f"{gaps:,} missing inputs were filled from earlier rows.")
     return filled

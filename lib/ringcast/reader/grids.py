@@ -1,7 +1,7 @@
 """Find a regular survey, on every k-th position, under the values that were drawn between.
 
-`steps` counts each row's position in the file's usual spacing. Each function marks the surveyed
-rows, or none.
+`steps` counts each row's position in the file's usual spacing. `tolerance` is its rounding, in its
+own unit. Each function marks the surveyed rows, or none.
 """
 
 import numpy as np

@@ -35,8 +35,10 @@ def find_readings(position: ArrayLike, settlement: ArrayLike, lone_lines: bool =
     if present.sum() >= FEWEST_IN_LINE + 2:
         present[present] = ~_is_filled_tail(values[present], lone_lines)
     if present.sum() >= FEWEST_IN_LINE + 2:
-        x = np.asarray(position, dtype=float)[present]
-        present[present] = _readings(x, values[present], lone_lines)
+        # Where values mostly touch, one with a blank on each side cannot have been drawn.
+        alone = present & ~np.r_[False, present[:-1]] & ~np.r_[present[1:], False]
+        rest = present & ~alone if 2 * alone.sum() < present.sum() else present.copy()
+        present[rest] = _readings(np.asarray(position, dtype=float)[rest], values[rest], lone_lines)
     return present
 
 

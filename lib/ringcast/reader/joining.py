@@ -33,7 +33,7 @@ def open_surveys(table: Table, log: Source, options: Options) -> Source:
 
 
 def joined(readings: pd.DataFrame, log: Source, options: Options) -> pd.DataFrame:
-    """The readings that lie within the log, on its kind of position."""
+    """The readings on the log's kind of position. Final ones must lie within it."""
     if readings.index.name == "chainage":
         readings = _at_nearest_rings(readings, log, options)
     first, last = log.place.min(), log.place.max()
@@ -43,7 +43,7 @@ def joined(readings: pd.DataFrame, log: Source, options: Options) -> pd.DataFram
         raise InputError(f"None of its positions lies within the log's, {span}.")
     if outside := [*map(positions.show, readings["final"][~inside].dropna().index)]:
         log.table.notes.append(f"Readings beyond the log were set aside, at {some(outside)}.")
-    return readings[inside]
+    return readings[inside | readings["final"].isna()]
 
 
 def _at_nearest_rings(readings: pd.DataFrame, log: Source, options: Options) -> pd.DataFrame:

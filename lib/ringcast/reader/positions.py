@@ -13,6 +13,7 @@ from ringcast.reader.layout import POSITIONS, Table, some
 from ringcast.reader.options import Options, matching
 
 MOST_POSITIONS = 100_000
+MOST_DAYS_LATE = 330  # any more may be a mistyped year
 
 
 def candidates(table: Table) -> dict[str, list[str]]:
@@ -86,8 +87,9 @@ def check(place: pd.Series, readings: pd.Series, notes: list[str]) -> pd.Series:
             row = distinct.index[end]
             far = abs(distinct.iloc[end] - distinct.iloc[inner]) > 2 * span
             # A first reading may well come long before the rest, and a close-out survey long after.
-            soon = place.name == "date" and (distinct.iloc[-1] - distinct.iloc[-2]).days < 330
-            if far and not (row in place.index[[0, -1]] and (soon or not end)):
+            in_order, is_first = row in place.index[[0, -1]], end == 0
+            closing = place.name == "date" and distinct.diff().iloc[-1].days < MOST_DAYS_LATE
+            if far and not (in_order and (is_first or closing)):
                 raise InputError(
                     f"Row {row}: {place.name} {show(place[row])} lies far from all the"
                     " others. Is it mistyped?"
