@@ -56,6 +56,7 @@ def test_tables_and_a_page_in_which_headers_stay_text(log, tmp_path, command, fi
         assert not table.astype(str).map(lambda cell: str(cell).startswith("=")).any(axis=None)
     page = (out / "report.html").read_text()
     assert hashlib.sha256(log.read_bytes()).hexdigest() in page
+    assert hashlib.sha256(log.read_bytes()).hexdigest() in (out / "run.csv").read_text()
     assert "mm is assumed" in page
     assert "刀盘扭矩" in page
     assert re.search("(&lt;|&#60;)script", page)

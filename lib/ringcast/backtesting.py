@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -26,11 +27,13 @@ class Backtest:
         forecasts: `position`, `model`, `observed_mm`, `forecast_mm`, `lower_mm`, `upper_mm`.
         scores: `model`, `n`, `rmse_mm`, `mae_mm`, `r2`, `coverage`, `interval_score`.
         drive: The drive that was given.
+        options: The `start`, `lead`, `level` and `seed` that were given.
     """
 
     forecasts: pd.DataFrame
     scores: pd.DataFrame
     drive: Drive
+    options: dict[str, Any]
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -39,7 +42,7 @@ class Backtest:
 
     def write(self, folder: str | Path) -> None:
         """Write `backtest.csv` and `scores.csv`."""
-        reports.write(self, self.drive, self.tables, Path(folder), notebook=None)
+        reports.write(self, self.tables, Path(folder), notebook=None)
 
 
 def backtest(
@@ -82,7 +85,8 @@ def backtest(
         table = pd.DataFrame({"model": name, "observed_mm": observed})
         tables.append(table.join(bands.band(forecast, scale, level)).iloc[start - rows[0] :])
     forecasts = pd.concat(tables).rename_axis("position").reset_index()
-    return Backtest(forecasts, score(forecasts, level), drive)
+    options = {"start": start, "lead": lead, "level": level, "seed": seed}
+    return Backtest(forecasts, score(forecasts, level), drive, options)
 
 
 def score(forecasts: pd.DataFrame, level: float = 0.9) -> pd.DataFrame:

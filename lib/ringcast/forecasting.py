@@ -45,7 +45,7 @@ class Forecast:
     def write(self, folder: str | Path, report: bool = True) -> None:
         """Write `forecast.csv`, `backtest.csv`, `scores.csv` and `report.html`."""
         tables = {"forecast": self.forecasts, **self.past.tables}
-        reports.write(self, self.drive, tables, Path(folder), "forecast" if report else None)
+        reports.write(self, tables, Path(folder), "forecast" if report else None)
 
 
 def forecast(

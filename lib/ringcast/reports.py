@@ -2,8 +2,10 @@
 
 import pickle
 from collections.abc import Mapping
+from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any, Protocol
 
 import pandas as pd
 
@@ -11,21 +13,41 @@ from ringcast.drive import Drive
 from ringcast.output import protect, write_csv
 from ringcast.resources import NOTEBOOKS
 
+PACKAGES = ("numpy", "pandas", "scipy", "numba", "torch")
 PAGE = "report.html"
 SIGN = '<meta name="generator" content="ringcast">'
 
 
+class Result(Protocol):
+    """What a command found on a drive, and the options that it was given."""
+
+    @property
+    def drive(self) -> Drive:
+        """The drive that was given."""
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """The options that were given."""
+
+
+def provenance(result: Result) -> dict[str, str]:
+    """The version, the options and the checksums behind a result."""
+    source = result.drive.source
+    options = source.get("options", {}) | result.options
+    given = ", ".join(f"{name} = {value}" for name, value in options.items() if value is not None)
+    sums = {f"SHA-256 of {name}": digest for name, digest in source.get("sha256", {}).items()}
+    return {"ringcast": version("ringcast"), "options": given} | sums
+
+
 def write(
-    result: object,
-    drive: Drive,
-    tables: Mapping[str, pd.DataFrame],
-    folder: Path,
-    notebook: str | None,
+    result: Result, tables: Mapping[str, pd.DataFrame], folder: Path, notebook: str | None
 ) -> None:
-    """Write each table as a CSV file, and a `notebook` of `notebooks/reports/` as a page.
+    """Write each table and `run.csv`, and a `notebook` of `notebooks/reports/` as a page.
 
     Nothing reaches `folder` until all of it is ready.
     """
+    drive, record = result.drive, provenance(result) | {name: version(name) for name in PACKAGES}
+    tables = {**tables, "run": pd.DataFrame(record.items(), columns=["item", "value"])}
     names = [f"{name}.csv" for name in tables] + [PAGE] * bool(notebook)
     protect(drive.source.get("paths", ()), [folder / name for name in names])
     folder.mkdir(parents=True, exist_ok=True)

@@ -42,4 +42,4 @@ class Selection:
             "curves": pd.DataFrame(points, columns=["input", "value", "settlement_mm"]),
             "validation": self.validation,
         }
-        reports.write(self, self.drive, tables, Path(folder), "select" if report else None)
+        reports.write(self, tables, Path(folder), "select" if report else None)

@@ -1,10 +1,7 @@
 """Results in plain words, for the terminal and the reports. The text is not yet escaped."""
 
-from importlib.metadata import version
-
 import pandas as pd
 
-from ringcast.drive import Drive
 from ringcast.forecasting import Forecast
 from ringcast.reader.positions import show
 from ringcast.selection import Selection
@@ -162,11 +159,3 @@ def selection_record(result: Selection) -> str:
     if own >= min(mean, nearest):
         return f"{text} So the inputs do not help to predict it elsewhere on the drive."
     return text
-
-
-def provenance(drive: Drive, options: dict) -> dict[str, str]:
-    """The version, the options and the checksums behind a result."""
-    options = drive.source.get("options", {}) | options
-    given = ", ".join(f"{name} = {value}" for name, value in options.items() if value is not None)
-    sums = {f"SHA-256 of {name}": digest for name, digest in drive.source.get("sha256", {}).items()}
-    return {"ringcast": version("ringcast"), "options": given} | sums
