@@ -26,10 +26,9 @@ class Forecast:
 
     Attributes:
         forecasts: `position`, `forecast_mm`, `lower_mm`, `upper_mm`, `p_beyond_limits`, whether
-            the backtest `checked` that distance, whether any `inputs_known`, the
-            `inputs_outside` their range on this row or one that still acts,
-            the `inputs_missing`, and what a marker that is
-            still moving there reads already, `moving_mm`.
+            the backtest `checked` that distance, whether any `inputs_known`, the `inputs_outside`
+            their range on this row or one that still acts, the `inputs_missing`, and what a
+            marker that is still moving there reads already, `moving_mm`.
         past: The same model on the drive's own past, beside the last reading and the mean.
         drive: The drive that was given.
         options: The `ahead`, `level` and `limits` that were given.
