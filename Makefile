@@ -12,7 +12,7 @@ BIN := $(VENV)/bin
 INSTALLED := $(VENV)/installed
 endif
 
-LIBRARY := $(wildcard lib/ringcast/*.py lib/ringcast/*/*.py lib/ringcast/*/*.mplstyle)
+LIBRARY := $(shell find lib/ringcast -type f ! -path "*/__pycache__/*")
 DATA := $(wildcard data/*.csv data/*.toml data/audit/*.csv)
 NOTEBOOKS := $(wildcard notebooks/0*.ipynb notebooks/1[014]_*.ipynb)
 OUTPUTS := $(addprefix figures/,$(shell sed -n 's/.*file = "\([ABc][^"]*\)".*/\1/p' data/gallery.toml))
@@ -37,7 +37,7 @@ $(VENV)/installed: requirements.lock pyproject.toml
 	$(BIN)/python -m pip install --quiet -r requirements.lock
 	$(BIN)/python -m pip install --quiet --no-deps --editable .
 	@# The first import builds matplotlib's font cache, and may say so inside a notebook.
-	$(BIN)/python -c "import ringcast.plots.style"
+	$(BIN)/python -c "import ringcast.report.plots.style"
 	touch $@
 
 figures: figures/README.md ## write the figures and tables of both papers

@@ -12,11 +12,12 @@ from common import show
 from statsforecast.models import AutoARIMA, AutoETS, AutoTheta, Naive
 from xgboost import XGBRegressor
 
-from ringcast import InputError, backtest, field, forecast, metrics
-from ringcast.backtesting import score
-from ringcast.noise import noise_drive
+from ringcast import InputError, backtest, forecast, metrics
+from ringcast.datasets import field
+from ringcast.datasets.noise import noise_drive
+from ringcast.datasets.simulator import simulate_drive, simulate_marker, simulate_markers
+from ringcast.forecasting.backtest import score
 from ringcast.parallel import spread
-from ringcast.simulator import simulate_drive, simulate_marker, simulate_markers
 
 SEEDS = range(1000, 1012)
 PEERS = {

@@ -7,7 +7,7 @@ from torch import nn
 from torch.optim.swa_utils import AveragedModel
 from torch_geometric.nn import GCNConv
 
-from ringcast.recurrent import windows
+from ringcast.paper_a.recurrent import windows
 
 
 class Graph(nn.Module):

@@ -11,10 +11,10 @@ import numpy as np
 from common import show
 
 from ringcast import bngr, select
-from ringcast.noise import noise_drive
+from ringcast.datasets.noise import noise_drive
+from ringcast.datasets.simulator import PLANTED, simulate_markers
 from ringcast.parallel import spread
-from ringcast.significance import DriftTest
-from ringcast.simulator import PLANTED, simulate_markers
+from ringcast.selection.significance import DriftTest
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from bngr_reference import reference

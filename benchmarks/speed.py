@@ -17,7 +17,7 @@ RINGCAST = str(Path(sys.executable).with_name("ringcast"))
 
 
 def table(rows, inputs=12):
-    from ringcast.noise import noise_drive
+    from ringcast.datasets.noise import noise_drive
 
     X = (drive := noise_drive(7, rows, ["white"] * inputs)).inputs
     drive.settlement[:] = X.x1 + X.x2**2 - X.x3 + 0.3 * drive.settlement
@@ -45,8 +45,8 @@ def pygrnn():
 
 
 def problems(rings, count):
-    from ringcast import hindcast
-    from ringcast.simulator import simulate_drive
+    from ringcast.datasets.simulator import simulate_drive
+    from ringcast.paper_a import hindcast
 
     return [hindcast.prepare(simulate_drive(s, rings + 3, 1), seed=s).problem for s in range(count)]
 
@@ -54,7 +54,7 @@ def problems(rings, count):
 def gcn(rings, batched):
     import loops
 
-    from ringcast.gcn import GCN
+    from ringcast.paper_a.gcn import GCN
 
     cases, model = problems(rings, 64), (GCN if batched else loops.GCN)()
     model.fit(cases[0])
@@ -64,9 +64,9 @@ def gcn(rings, batched):
 def lstm(batched):
     import loops
 
-    from ringcast import refitting
-    from ringcast.recurrent import Recurrent
-    from ringcast.simulator import simulate_drive
+    from ringcast.datasets.simulator import simulate_drive
+    from ringcast.forecasting import refitting
+    from ringcast.paper_a.recurrent import Recurrent
 
     model = (Recurrent if batched else loops.Recurrent)()
     return partial(refitting.paper_a, model, simulate_drive(7, 56, 1), range(20, 56), 1, 0)
@@ -74,7 +74,7 @@ def lstm(batched):
 
 def backtest(ours):
     import ringcast
-    from ringcast.simulator import simulate_drive
+    from ringcast.datasets.simulator import simulate_drive
 
     drive = simulate_drive(7, 280)
     if ours:
@@ -113,7 +113,7 @@ def files(folder):
     import numpy as np
     import pandas as pd
 
-    from ringcast.simulator import simulate_drive
+    from ringcast.datasets.simulator import simulate_drive
 
     for rings in (500, 5000):
         drive = simulate_drive(7, rings, 1)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import nbformat
 
-from ringcast.runner import Run
+from ringcast.reproduce.runner import Run
 
 ROOT = Path(__file__).parents[1]
 

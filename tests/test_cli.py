@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from ringcast.simulator import simulate_drive
+from ringcast.datasets.simulator import simulate_drive
 
 AWKWARD = ["=1+1", "<b>bold</b> <script>", "$x_{$ {name} | [a](http://b)", "刀盘扭矩"]
 

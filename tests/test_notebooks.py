@@ -5,7 +5,7 @@ import re
 import nbformat
 import pytest
 
-from ringcast import gallery
+from ringcast.report import gallery
 from ringcast.resources import NOTEBOOKS, load_toml
 
 

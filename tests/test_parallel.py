@@ -9,8 +9,8 @@ import pytest
 from distributed import Client, LocalCluster, get_task_stream
 
 from ringcast import InputError, backtest, bngr, parallel, workers
-from ringcast.noise import noise_drive
-from ringcast.reproduction import reproduce
+from ringcast.datasets.noise import noise_drive
+from ringcast.reproduce.reproduction import reproduce
 
 DRIVE = noise_drive(0, 60, ["white"] * 11)
 

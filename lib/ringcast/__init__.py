@@ -5,13 +5,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from ringcast.backtesting import backtest
     from ringcast.drive import Drive
     from ringcast.errors import InputError
-    from ringcast.forecasting import forecast
+    from ringcast.forecasting.backtest import backtest
+    from ringcast.forecasting.forecast import forecast
+    from ringcast.io.assemble import read
     from ringcast.parallel import workers
-    from ringcast.reader.assemble import read
-    from ringcast.selecting import select
+    from ringcast.selection.select import select
 
 __all__ = ["Drive", "InputError", "backtest", "forecast", "read", "select", "workers"]
 
@@ -23,11 +23,11 @@ warnings.filterwarnings("ignore", "A worker stopped while some jobs")
 _HOMES = {
     "Drive": "drive",
     "InputError": "errors",
-    "backtest": "backtesting",
-    "forecast": "forecasting",
-    "select": "selecting",
+    "backtest": "forecasting.backtest",
+    "forecast": "forecasting.forecast",
+    "select": "selection.select",
     "workers": "parallel",
-    "read": "reader.assemble",
+    "read": "io.assemble",
 }
 
 

@@ -13,8 +13,8 @@ import typer
 
 import ringcast
 from ringcast.errors import InputError, NotebookError
+from ringcast.io.options import Options
 from ringcast.parallel import ONE_THREAD, workers
-from ringcast.reader.options import Options
 
 app = typer.Typer(
     help=ringcast.__doc__,
@@ -81,7 +81,7 @@ def reproduce(
     seed: Seed = 0,
 ) -> None:
     """Run the papers' notebooks, on your files or else on the simulated stand-ins."""
-    from ringcast import reproduction
+    from ringcast.reproduce import reproduction
 
     given = {"rings": rings, "markers": markers, "new_section": new_section}
     files = {kind: path for kind, path in given.items() if path}
@@ -97,7 +97,8 @@ def inspect(
     out: Annotated[Path | None, typer.Option(help="Write the tidy table to this CSV file.")] = None,
 ) -> None:
     """Show what ringcast understands in a file."""
-    from ringcast import inspection, output
+    from ringcast.io import output
+    from ringcast.report import inspection
 
     drive = ringcast.read(file, **reading)
     if out:
@@ -141,7 +142,7 @@ def forecast(
     seed: Seed = 0,
 ) -> None:
     """Forecast how much the ground will settle next. It uses one core, and nothing random."""
-    from ringcast import wording
+    from ringcast.report import wording
 
     drive = ringcast.read(file, **reading)
     result = ringcast.forecast(drive, ahead=ahead, level=level, limits=limits)
@@ -154,7 +155,7 @@ def select(
     reading: dict[str, Any], file: File, out: Out, report: Report = True, seed: Seed = 0
 ) -> None:
     """Find the settings that go with the settlement."""
-    from ringcast import wording
+    from ringcast.report import wording
 
     result = ringcast.select(ringcast.read(file, **reading), seed=seed)
     result.write(out, report)
@@ -166,7 +167,8 @@ def select(
 @app.command()
 def example(out: Annotated[Path, typer.Argument(help="The CSV file to create.")]) -> None:
     """Write a simulated log of 500 rings, to try the other commands on."""
-    from ringcast import output, resources
+    from ringcast import resources
+    from ringcast.io import output
 
     if out.exists():
         raise InputError(f"{out} exists already. Choose another name.")

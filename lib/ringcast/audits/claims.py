@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from ringcast.audits.rules import Rule, above, below, equal, gain, near
-from ringcast.published import MODELS, A, B
+from ringcast.datasets.published import MODELS, A, B
 
 Claims = Iterator[tuple[str, str, Any, Rule]]
 Audits = Callable[..., pd.DataFrame]  # an audit's table, by its name and its index columns

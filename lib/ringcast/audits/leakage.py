@@ -6,11 +6,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ringcast import hindcast, metrics, published
+from ringcast import metrics
+from ringcast.datasets import published
 from ringcast.drive import Drive
-from ringcast.features import Preprocessing
-from ringcast.gcn import GCN
-from ringcast.hindcast import LEAKS
+from ringcast.paper_a import hindcast
+from ringcast.paper_a.features import Preprocessing
+from ringcast.paper_a.gcn import GCN
+from ringcast.paper_a.hindcast import LEAKS
 
 CASES: dict[str, Collection[str]] = {
     "all open": LEAKS,

@@ -9,11 +9,12 @@ import pandas as pd
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.linear_model import lars_path
 
-from ringcast import bngr, holdout, metrics
-from ringcast.averaging import AveragedBNGR
+from ringcast import bngr, metrics
+from ringcast.bngr import holdout
+from ringcast.datasets.simulator import PLANTED, simulate_markers
 from ringcast.drive import Drive
-from ringcast.significance import DriftTest
-from ringcast.simulator import PLANTED, simulate_markers
+from ringcast.selection.averaging import AveragedBNGR
+from ringcast.selection.significance import DriftTest
 
 
 def weakened(seed: int, noise_mm: float, inputs: int = 12) -> Drive:

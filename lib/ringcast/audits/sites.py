@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from ringcast.audits.rules import Rule, above, below, equal, near, unsettled, within_factor
+from ringcast.datasets.published import MODELS, A, B
+from ringcast.datasets.simulator import simulate_markers, simulate_rings
 from ringcast.drive import Drive
-from ringcast.published import MODELS, A, B
-from ringcast.simulator import simulate_markers, simulate_rings
 
 # Where, what, the rule, the table in `figures/` that holds our value, and how to find it there.
 Claims = Iterator[tuple[str, str, Rule, str, Callable[[pd.DataFrame], Any]]]

@@ -1,0 +1,1 @@
+"""Simulators, stand-ins, the papers' printed numbers and the field download."""

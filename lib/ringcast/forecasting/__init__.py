@@ -1,0 +1,1 @@
+"""How much will the ground settle next?"""

@@ -1,0 +1,151 @@
+"""How much will the ground settle next?"""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ringcast.arrays import Mask
+from ringcast.drive import Drive
+from ringcast.errors import InputError
+from ringcast.forecasting import bands
+from ringcast.forecasting.backtest import Backtest, backtest
+from ringcast.forecasting.default import Ringcast, usual_gap
+from ringcast.io import results
+from ringcast.io.assemble import as_drive
+
+FEWEST_READINGS = 8
+FEWEST_CHECKS = 5  # past forecasts at a distance, before a probability is given there
+MOST_AHEAD = 10_000
+
+
+@dataclass(frozen=True, eq=False)
+class Forecast:
+    """What `forecast` found, in mm and in the file's sign.
+
+    Attributes:
+        forecasts: `position`, `forecast_mm`, `lower_mm`, `upper_mm`, `p_beyond_limits`, whether
+            the backtest `checked` that distance, whether any `inputs_known`, the `inputs_outside`
+            their range on this row or one that still acts, the `inputs_missing`, and what a
+            marker that is still moving there reads already, `moving_mm`.
+        past: The same model on the drive's own past, beside the last reading and the mean.
+        drive: The drive that was given.
+        options: The `ahead`, `level` and `limits` that were given.
+        overshoots: By position, how far moving markers already lie below what the model expects.
+    """
+
+    forecasts: pd.DataFrame
+    past: Backtest
+    drive: Drive
+    options: dict[str, Any]
+    overshoots: pd.Series
+
+    def write(self, folder: str | Path, report: bool = True) -> None:
+        """Write `forecast.csv`, `backtest.csv`, `scores.csv` and `report.html`."""
+        tables = {"forecast": self.forecasts, **self.past.tables}
+        results.write(self, tables, Path(folder), "forecast" if report else None)
+
+
+def forecast(
+    drive: Drive | str | Path,
+    *,
+    ahead: int | None = None,
+    level: float = 0.9,
+    limits: tuple[float, float] | None = None,
+) -> Forecast:
+    """Forecast every position past the last reading, and `ahead` more: five if there is no other.
+
+    By ring or chainage this is the final settlement further along the drive; by date, a marker's
+    next readings. The band should hold a share `level` of them. `limits` are two values in mm.
+
+    >>> ring = pd.RangeIndex(1, 42, name="ring")
+    >>> pressure = pd.Series(np.r_[np.random.default_rng(0).uniform(1, 3, 40), 2.0], ring)
+    >>> drive = Drive(pressure.to_frame("pressure"), (5 * pressure - 25).where(ring <= 40))
+    >>> forecast(drive).forecasts.forecast_mm.round().tolist()
+    [-15.0]
+    """
+    drive = as_drive(drive)
+    _check(drive, ahead, limits)
+    model = Ringcast(longer := _extended(drive, ahead))
+    start = min(20, max(6, len(model.read) // 2))
+    replay = {"ringcast": lambda _, numbers, lead, seed: model.replay(numbers, lead)}
+    past = backtest(
+        drive, ["ringcast", "last", "mean"], start=start, level=level, forecasters=replay
+    )
+
+    rows = np.arange(model.read[-1] + 1, len(longer))
+    known = longer.inputs.iloc[rows].notna().any(axis=1).to_numpy()
+    mean, scale = model.forecast(rows)
+    if not known.all() and len(longer.inputs.columns):
+        blind = Ringcast(replace(longer, inputs=longer.inputs[[]]))
+        blind.replay()
+        mean[~known], scale[~known] = blind.forecast(rows[~known])
+        scale[~known] = np.maximum.accumulate(scale)[~known]  # knowing less cannot narrow a band
+
+    ahead_mm = pd.Series(mean, longer.position[rows])
+    # A marker that is still moving will end no shallower than it reads, and puts the rest in doubt.
+    moving, down = drive.moving.reindex(ahead_mm.index).to_numpy(), drive.downward
+    overshoots = _overshoots(drive, ahead_mm)
+    scale = np.maximum(scale, overshoots.to_numpy().max(initial=0) / 2)
+    table = bands.band(down * np.fmax(down * ahead_mm, down * moving), scale, level)
+    checked = model.steps(rows) <= np.count_nonzero(model.errors.counts >= FEWEST_CHECKS) + 1e-9
+    chances = bands.beyond(table["forecast_mm"].to_numpy(), scale, limits) if limits else np.nan
+    if limits:
+        chances = np.where(down * moving > max(down * limit for limit in limits), 1, chances)
+    table = down * np.fmax(down * table, down * moving[:, None])
+    table = table.assign(
+        p_beyond_limits=np.where(checked, chances, np.nan),
+        checked=checked,
+        inputs_known=known,
+        inputs_outside=_named(drive, model.candidates.strays(rows, model.last)),
+        inputs_missing=_named(
+            drive, longer.inputs.iloc[rows].isna().to_numpy(bool) & known[:, None]
+        ),
+        moving_mm=moving,
+    )
+    options = {"ahead": ahead, "level": level, "limits": limits}
+    return Forecast(table.rename_axis("position").reset_index(), past, drive, options, overshoots)
+
+
+def _overshoots(drive: Drive, forecast_mm: pd.Series) -> pd.Series:
+    """By how many mm each moving marker near the front already lies below the nearest forecast."""
+    behind = drive.settlement.dropna().index[-2]
+    forward = drive.position[-1] > behind
+    moving = drive.moving[[(position > behind) == forward for position in drive.moving.index]]
+    if moving.empty:
+        return moving
+    return drive.downward * (moving - forecast_mm.reindex(moving.index, method="nearest"))
+
+
+def _named(drive: Drive, flags: Mask) -> list[str]:
+    return ["; ".join(drive.inputs.columns[row]) for row in flags]
+
+
+def _check(drive: Drive, ahead: int | None, limits: tuple[float, float] | None) -> None:
+    drive.require(FEWEST_READINGS)
+    if ahead is not None and not 0 <= ahead <= MOST_AHEAD:
+        raise InputError(f"--ahead must lie between 0 and {MOST_AHEAD:,}.")
+    if limits is not None and (len(set(limits)) != 2 or not np.isfinite(limits).all()):
+        raise InputError("--limits takes two different values in mm, such as -30 10.")
+    if limits is not None and drive.unit_assumed:
+        raise InputError(
+            f"{drive.name} does not give the settlement's unit, so --limits needs --unit."
+        )
+
+
+def _extended(drive: Drive, ahead: int | None) -> Drive:
+    """The drive with `ahead` more positions, at its recent spacing, and nothing known of them."""
+    count = ahead or (5 if pd.notna(drive.settlement.iloc[-1]) else 0)
+    gaps = np.diff(drive.distance)[-5:].tolist()
+    row = gaps.index(usual_gap(gaps)) - len(gaps)
+    step = drive.position[row] - drive.position[row - 1]
+    more = pd.Index([drive.position[-1] + k * step for k in range(1, count + 1)])
+    position = drive.position.append(more).rename(drive.position.name) if count else drive.position
+    return replace(
+        drive,
+        inputs=drive.inputs.reindex(position),
+        settlement=drive.settlement.reindex(position),
+        cutter_head=None,
+    )

@@ -1,0 +1,227 @@
+"""Find the table in a sheet: past the titles, under one or more header rows, above the totals."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import accumulate
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from ringcast.errors import InputError
+from ringcast.io import cells
+from ringcast.io.files import Sheet, sheets
+from ringcast.io.headers import CELLS, plain, roles, unit_of, with_role
+
+Row = list[Any]
+POSITIONS = ("ring", "chainage", "position", "date")
+LISTED = 8
+
+
+@dataclass(frozen=True)
+class Header:
+    """The column names, the count of rows above the data, and the unit that a title gives."""
+
+    names: list[str]
+    skip: int
+    unit: str | None = None
+
+
+@dataclass(frozen=True)
+class Table:
+    """Cells under their headers, indexed by the row numbers that a spreadsheet would show."""
+
+    cells: pd.DataFrame
+    decimal: str | None
+    unit: str | None
+    notes: list[str]
+    is_survey: bool = False  # whether it was given as one
+
+
+def load(path: Path, sheet: str | None, decimal: str | None, settlement: bool = True) -> Table:
+    """The table in a file. Of a workbook's sheets, the one with a position and a `settlement`."""
+    found = [(each, header) for each in sheets(path, sheet) if (header := _header(each.head))]
+    if not found:
+        raise InputError("It holds no rows of numbers under a header.")
+    placed = [pair for pair in found if with_role(pair[1].names, *POSITIONS)]
+    best = [pair for pair in placed if settlement and with_role(pair[1].names, "settlement")]
+    if len(best) > 1:
+        names = [each.name for each, _ in best]
+        raise InputError(f"Sheets {names} each hold settlement. Choose one with --sheet.")
+    chosen, header = (best or placed or found)[0]
+    notes = [f"Sheet {chosen.name!r} was read."] if len(found) > 1 else []
+    return _table(chosen, header, decimal, notes)
+
+
+def _table(sheet: Sheet, header: Header, decimal: str | None, notes: list[str]) -> Table:
+    marks = cells.decimal_marks(cell for row in sheet.head[header.skip :] for cell in row)
+    decimal = decimal or (marks.pop() if len(marks) == 1 else None)
+    body = sheet.body(header.skip, decimal or ".").dropna(how="all")
+    body.index += header.skip + 1
+    width = max(map(len, sheet.head[: header.skip]), default=body.shape[1])
+    if sheet.ragged and (extra := body.iloc[:, width:].notna().any(axis=1)).any():
+        raise InputError(f"Row {extra.idxmax()} has more cells than the header.")
+    unnamed = [k for k, name in enumerate(header.names) if not name and body[k].isna().all()]
+    names = [name or f"column {k + 1}" for k, name in enumerate(header.names)]
+    counts = Counter(names)
+    names = [f"{name} [{k + 1}]" if counts[name] > 1 else name for k, name in enumerate(names)]
+    body = body.set_axis(names, axis=1).drop(columns=[names[k] for k in unnamed])
+    for (top, column), (bottom, _) in sheet.merged:
+        name = names[column] if top >= header.skip and column < len(names) else ""
+        if name in body and top + 1 in body.index and with_role([name], "marker", *POSITIONS):
+            body.loc[top + 1 : bottom + 1, name] = body.loc[top + 1, name]
+
+    labels = _label_rows(body)
+    for row in labels[labels < body.index.drop(labels).max()] if len(labels) < len(body) else ():
+        if any(CELLS["drive"].search(plain(cell)) for cell in body.loc[row].dropna()):
+            raise InputError(
+                f"Row {row} starts another drive. Save each of the two drives by itself."
+            )
+    if len(labels):
+        notes.append(f"Rows that hold totals, notes or a header were set aside: {some(labels)}.")
+    return Table(body.drop(index=labels), decimal, header.unit, notes)
+
+
+def some(values: Any) -> str:
+    """The first few of many values, for a message.
+
+    >>> some(range(1, 11))
+    '1, 2, 3, 4, 5, 6, 7, 8 and 2 more'
+    """
+    more = f" and {len(values) - LISTED:,} more" if len(values) > LISTED else ""
+    return ", ".join(map(str, list(values)[:LISTED])) + more
+
+
+def _label_rows(body: pd.DataFrame) -> pd.Index:
+    """Rows that begin with a word where a value belongs: totals, footnotes, a repeated header."""
+    found = []
+    for name in body.columns[:3]:
+        column = body[name]
+        if column.dtype.kind in "iufbM":
+            continue
+        is_word = cells.usual_kind(column) == "text"
+        unique = pd.Series(column.dropna().unique()).astype(str)
+        words = unique[unique.str.contains(r"^\W*[^\W\d]")]
+        if is_word:
+            words = words[words.map(lambda word: bool(CELLS["summary"].fullmatch(plain(word))))]
+        for row in column.index[column.isin(words)]:
+            text = plain(column[row]).rstrip(":")
+            total = CELLS["summary"].fullmatch(text) and (name == body.columns[0] or not is_word)
+            alone = not is_word and cells.kind(text) == "text" and not re.match(r"\w?\d+\w?$", text)
+            if total or text == name or (alone and _only_words(body.loc[row])):
+                found.append(row)
+    return pd.Index(sorted(set(found)))
+
+
+def _only_words(row: pd.Series) -> bool:
+    return "number" not in map(cells.kind, row.tolist())
+
+
+def _header(head: list[Row]) -> Header | None:
+    width = max(map(len, head), default=0)
+    grid = [row + [""] * (width - len(row)) for row in head]
+    kinds = [[cells.kind(cell) for cell in row] for row in grid]
+    filled = [k for k, row in enumerate(kinds) if set(row) - {"empty"}]
+    data = _data_rows(kinds, filled)
+    if not data:
+        return None
+    # Titles may hold numbers too, so the data is known by three such rows together.
+    run = next((r for k, r in enumerate(filled) if data.issuperset(filled[k : k + 3])), min(data))
+    text = {k: [_name(cell) for cell in grid[k]] for k in filled if k < run and k not in data}
+    named = [k for k in text if not _is_units(text[k])]
+    if not named:
+        return Header([""] * width, min(data))
+    widest = max(named, key=lambda k: (sum(map(bool, text[k])), k))
+    if 2 * sum(map(bool, text[widest])) <= width - kinds[run].count("empty") and not with_role(
+        text[widest][1:], *POSITIONS, "settlement"
+    ):
+        return Header([""] * width, min(row for row in data if row > widest))  # only a title
+    start = min(row for row in data if row > widest)
+
+    names = text[widest]
+    if widest - 1 in named and _is_group_row(text[widest - 1], names):
+        names = _joined(text[widest - 1], names)
+    for k in (k for k in text if widest < k < start):
+        if _is_units(text[k]):
+            names = [_with_unit(name, unit) for name, unit in zip(names, text[k], strict=True)]
+        elif any(text[k][1:]):
+            names = _joined(names, text[k])
+    above = [cell for k in text if k != widest or k + 1 in text for cell in text[k]]
+    return Header(names, start, _stated_unit(above))
+
+
+def _stated_unit(texts: list[str]) -> str | None:
+    """The one unit that titles and group headers give for the settlement."""
+    others = {"derived", "cutter_head"}
+    totals = [text for text in with_role(texts, "settlement") if not roles(text) & others]
+    stated = re.findall(r"(?:\bunits?|单位)\W*(\w+)", " ".join(texts), re.I)
+    units = {unit_of(text.rstrip(".")) for text in totals + stated} - {None}
+    return units.pop() if len(units) == 1 else None
+
+
+def _data_rows(kinds: list[list[str]], filled: list[int]) -> set[int]:
+    """The rows whose cells are mostly of the kind that their columns hold lower down."""
+    lower = [kinds[k] for k in filled[len(filled) // 2 :]]
+    usual = []
+    for column in zip(*lower, strict=True):
+        counts = Counter(kind for kind in column[::-1] if kind not in ("empty", "missing"))
+        usual.append(counts.most_common(1)[0][0] if counts else "text")
+
+    def fit(row: list[str]) -> int:
+        pairs = zip(row, usual, strict=True)
+        return sum(
+            1 if a == b else -1 for a, b in pairs if b != "text" and a not in ("empty", "missing")
+        )
+
+    return {k for k in filled if fit(kinds[k]) > 0}
+
+
+def _name(cell: Any) -> str:
+    """A header cell as text, without the apostrophe that keeps a spreadsheet from running it."""
+    text = f"{cell:g}" if isinstance(cell, float) else " ".join(str(cell).split())
+    return re.sub(r"^'(?=[-=+@])", "", text)
+
+
+def _is_units(row: list[str]) -> bool:
+    given = [plain(cell) for cell in row if cell]
+    units = [bool(CELLS["unit"].fullmatch(cell)) for cell in given]
+    return 2 * sum(units) > len(given) and not with_role(given, "settlement")
+
+
+def _with_unit(name: str, unit: str) -> str:
+    bare = plain(unit).strip("()[]-–—/ ")
+    return f"{name} ({bare})" if name and bare else name
+
+
+def _is_group_row(upper: list[str], lower: list[str]) -> bool:
+    """Whether a row heads groups of columns, unlike a title or a `Project: X` pair."""
+    used = [k for k, cell in enumerate(upper) if cell]
+    return (
+        any(not lower[k] for k in used)
+        or len(used) == len(upper) > 2
+        or used != list(range(len(used)))
+    )
+
+
+def _joined(upper: list[str], lower: list[str]) -> list[str]:
+    """Names from two header rows. A merged cell has its text in its first column only."""
+    counts, names = Counter(lower), []
+    groups: Iterator[str] = accumulate(upper, lambda left, cell: cell or left)
+    for own, group, name in zip(upper, groups, lower, strict=True):
+        if not name:
+            names.append(own)
+        elif CELLS["unit"].fullmatch(plain(name)) and own:
+            names.append(_with_unit(own, name))
+        else:
+            telling = roles(group) - {"soil", "marker", *POSITIONS} or (own and roles(own))
+            needed = (
+                counts[name] > 1
+                or cells.kind(group) == "date"
+                or (telling and not roles(name) - {"survey", "soil"})
+            )
+            names.append(
+                f"{group} {name}".strip() if needed and cells.kind(name) != "date" else name
+            )
+    return names

@@ -1,0 +1,1 @@
+"""Paper A: its steps, its models and its protocol."""

@@ -1,0 +1,1 @@
+"""Plots, sentences and HTML. They compute nothing."""

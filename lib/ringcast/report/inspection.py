@@ -1,0 +1,51 @@
+"""Show what the reader understood, and write it as a tidy table."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from ringcast.drive import DECREASING, Drive
+from ringcast.io.output import write_csv
+from ringcast.io.positions import show
+
+
+def facts(drive: Drive) -> dict[str, str]:
+    """What was read, in plain words, by topic."""
+    source, readings = drive.source, drive.settlement.dropna()
+    first, last = map(show, drive.position[[0, -1]])
+    found = {"Data": drive.label}
+    found["Position"] = "none found, so rows are in the file's order; --position names a column"
+    if source.get("position"):
+        found["Position"] = f"{drive.position.name}, from {source['position']!r}"
+    found["Rows"] = f"{len(drive):,}, from {first} to {last}"
+    found["Settlement"] = "none found; --target names a column, and --readings a file"
+    if source.get("settlement"):
+        span = f", from {readings.min():g} to {readings.max():g} mm" if len(readings) else ""
+        found["Settlement"] = f"{source['settlement']!r}: {len(readings):,} readings{span}"
+        unit = source["unit"] if source["unit"] == "mm" else f"{source['unit']}, converted to mm"
+        found["Unit"] = (
+            "not given, so mm is assumed; --unit sets it" if drive.unit_assumed else unit
+        )
+        how = "as given" if source["down"] else "inferred from the readings; --down sets it"
+        found["Sign"] = f"downward is {drive.down} ({how})"
+    if drive.cutter_head is not None:
+        found["Cutter head"] = f"{drive.cutter_head.count():,} readings, never a same-row input"
+    found["Inputs"] = (
+        f"{drive.inputs.shape[1]:,}" + ": " * bool(drive.inputs.shape[1]) + ", ".join(drive.inputs)
+    )
+    reasons = [f"{name!r} ({reason})" for name, reason in drive.set_aside.items()]
+    found["Set aside"] = ", ".join(reasons) or "no column"
+    return found | ({"Notes": " ".join(drive.notes)} if drive.notes else {})
+
+
+def write_tidy(drive: Drive, path: Path) -> None:
+    """Write `position`, `settlement_mm` and the inputs, in a form that reads back unchanged."""
+    parts = [
+        drive.position.to_series(name="position"),
+        drive.settlement.rename("settlement_mm"),
+        drive.inputs,
+    ]
+    if drive.cutter_head is not None:
+        parts.append(drive.cutter_head.rename("cutter_head_settlement_mm"))
+    labels = [drive.caveat, DECREASING * drive.position.is_monotonic_decreasing]
+    write_csv(pd.concat(parts, axis=1), path, digits=12, caveat="; ".join(filter(None, labels)))

@@ -1,0 +1,180 @@
+"""The data figures of paper A."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from ringcast.drive import Drive
+from ringcast.report.plots.style import (
+    BLUE,
+    GREEN,
+    MODELS,
+    RED,
+    along,
+    legend_below,
+    model_style,
+    panels,
+    shorten,
+)
+
+
+def drive_record(drive: Drive, machine: list[str]) -> Figure:
+    """Figure 2: the readings, and up to two `machine` columns below them."""
+    figure, axes = panels(2 if machine else 1, height=5 if machine else 3.2, sharex=True)
+    for (name, series), colour in zip(drive.series.items(), (BLUE, RED), strict=False):
+        axes[0].plot(series.dropna(), "o-", color=colour, label=name)
+    axes[0].set_title("(a) Settlement at the surveyed positions")
+    axes[0].legend()
+    along(axes[0], drive.position)
+    for k, (name, colour) in enumerate(zip(machine, ("black", GREEN), strict=False)):
+        ax = axes[1].twinx() if k else axes[1]
+        ax.plot(drive.inputs[name], "--" if k else "-", color=colour, linewidth=1.1)
+        along(ax, drive.position, shorten(name) + (", dashed" if k else ""))
+        ax.yaxis.label.set_color(colour)
+        ax.grid(not k)
+        ax.spines["right"].set_visible(bool(k))
+        axes[1].set_title("(b) The machine")
+        axes[0].set_xlabel("")
+    return figure
+
+
+def smoothing(readings: pd.Series, smoothed: pd.Series) -> Figure:
+    """Figure 3: the surface readings and their smoothed series."""
+    figure, (ax,) = panels()
+    ax.plot(readings, "o-", color="black", linewidth=0.8, label="readings")
+    ax.plot(smoothed, color=RED, linewidth=2, label="Gaussian-weighted mean")
+    along(ax, readings.index)
+    ax.legend()
+    return figure
+
+
+def decomposition(smoothed: Mapping[str, pd.Series], modes: Mapping[str, pd.DataFrame]) -> Figure:
+    """Figure 4: a column for each series, with its modes and its residue below it."""
+    rows = 1 + max(table.shape[1] for table in modes.values())
+    figure, axes = panels(rows, len(modes), height=1.15 * rows + 0.5, sharex=True)
+    for letter, column, name in zip("ab", axes.reshape(rows, -1).T, modes, strict=False):
+        column[0].set_title(f"({letter}) {name.capitalize()}")
+        parts = {"smoothed": smoothed[name], **modes[name]}
+        for ax, (part, values) in zip(column, parts.items(), strict=True):
+            ax.plot(values, color={"smoothed": "black", "residue": GREEN}.get(part, BLUE))
+            along(ax, values.index, f"{part}\n(mm)")
+            ax.set_xlabel(ax.get_xlabel() if ax is column[-1] else "")
+            if not values.any():
+                ax.set(ylim=(-1, 1), yticks=[0])
+                ax.text(0.5, 0.65, "none found: zeros", transform=ax.transAxes, ha="center")
+    figure.align_ylabels()
+    return figure
+
+
+def correlation(matrix: pd.DataFrame) -> Figure:
+    """Figure 5: the correlations between columns. Those of a constant column are grey."""
+    import seaborn as sns  # slow to import
+
+    figure, (ax,) = panels(height=6.4)
+    names = [shorten(name, 26) for name in matrix.columns]
+    bar = {"label": "Pearson correlation (grey: a constant column)", "shrink": 0.6}
+    scale: dict[str, Any] = {"cmap": "RdBu_r", "vmin": -1, "vmax": 1, "cbar_kws": bar}
+    sns.heatmap(matrix, ax=ax, xticklabels=names, yticklabels=names, **scale)
+    ax.tick_params(labelsize=min(8, 330 / len(names)), length=0)
+    ax.tick_params(axis="x", rotation=90)
+    ax.tick_params(axis="y", rotation=0)
+    ax.grid(False)
+    ax.set_facecolor("0.75")
+    return figure
+
+
+def principal_components(variance: pd.DataFrame, scores: np.ndarray, target: pd.Series) -> Figure:
+    """Figure 6: explained variance, and the rows in the space of the first three components."""
+    figure = Figure(figsize=(7, 3.5))
+    ax = figure.add_subplot(1, 2, 1, title="(a) Explained variance")
+    shown = variance.head(15)
+    ax.bar(shown["component"], 100 * shown["share"], color=BLUE, label="each")
+    ax.plot(shown["component"], 100 * shown["cumulative"], "o-", color=RED, label="cumulative")
+    ax.axhline(95, color="0.4", linestyle=":", label="95%")
+    ax.set(xlabel="principal component", ylabel="share of the variance (%)", ylim=(0, 103))
+    ax.set_xticks(shown["component"][::2])
+    ax.legend(loc="center right")
+    space: Any = figure.add_subplot(1, 2, 2, projection="3d", title="(b) The first three")
+    dots = space.scatter(*scores[:, :3].T, c=target, cmap="viridis", depthshade=False, s=16)
+    for k, axis in enumerate((space.xaxis, space.yaxis, space.zaxis), 1):
+        axis.set_label_text(f"PC {k}")
+        axis.labelpad = -3
+        axis.get_major_locator().set_params(nbins=4)
+    space.tick_params(labelsize=7, pad=-2)
+    space.set_box_aspect(None, zoom=0.9)
+    figure.colorbar(dots, label="smoothed settlement (mm)", shrink=0.75, pad=0.16)
+    return figure
+
+
+def losses(histories: Mapping[str, pd.DataFrame], model: str) -> Figure:
+    """Figure 10: training and validation loss, in a panel for each titled history."""
+    figure, axes = panels(1, len(histories), sharey=True)
+    for ax, (title, history) in zip(axes, histories.items(), strict=True):
+        best = history["validation loss"].idxmin()
+        ax.semilogy(history["training loss"], "--", color="0.3", label="training")
+        ax.semilogy(
+            history["validation loss"], color=MODELS[model][1], label="validation (test rows)"
+        )
+        ax.plot(best, history["validation loss"][best], "o", color="black", label="epoch kept")
+        ax.yaxis.set_major_formatter("{x:g}")
+        ax.yaxis.set_minor_formatter(lambda x, _: f"{x:g}" if f"{x:.0e}"[0] in "25" else "")
+        ax.set(xlabel="epoch", title=title)
+    axes[0].set_ylabel("mean squared error (standardised)")
+    legend_below(figure, axes[0])
+    return figure
+
+
+def predictions(
+    readings: pd.Series, target: pd.Series, predicted: pd.DataFrame, test: pd.Index
+) -> Figure:
+    """Figure 9: each model on the whole drive, and on the test rows alone."""
+    figure, axes = panels(1, 2, height=3.8, width_ratios=(3, 2))
+    for ax, rows in zip(axes, (target.index, test), strict=True):
+        _observed(ax, readings.loc[rows], target.loc[rows])
+        for (name, values), marker in zip(predicted.loc[rows].items(), "s^D", strict=False):
+            ax.plot(values, marker=marker if rows is test else "", **model_style(name))
+    _shade_test(axes[0], test)
+    axes[0].set_title("(a) All rows")
+    axes[1].set_title("(b) Test rows")
+    legend_below(figure, axes[0])
+    return figure
+
+
+def weights(shares: pd.DataFrame, test: pd.Index) -> Figure:
+    """Figure 11: each model's share of the ensemble along the drive."""
+    figure, (ax,) = panels()
+    for (name, values), marker in zip(shares.items(), "s^D", strict=False):
+        ax.plot(values, marker=marker, **model_style(name))
+    _shade_test(ax, test)
+    along(ax, shares.index, "weight (share of 1)")
+    ax.set_ylim(-0.03, 1.03)
+    legend_below(figure, ax, columns=4)
+    return figure
+
+
+def ensemble(readings: pd.Series, target: pd.Series, band: pd.DataFrame, test: pd.Index) -> Figure:
+    """Figure 12: the ensemble and its 95% band."""
+    figure, (ax,) = panels(height=3.8)
+    _observed(ax, readings.loc[target.index], target)
+    ax.plot(band["mean"], **model_style("ensemble"))
+    colour = MODELS["ensemble"][1]
+    ax.fill_between(
+        band.index, band["lower"], band["upper"], color=colour, alpha=0.3, lw=0, label="95% band"
+    )
+    _shade_test(ax, test)
+    legend_below(figure, ax)
+    return figure
+
+
+def _observed(ax: Axes, readings: pd.Series, target: pd.Series) -> None:
+    ax.plot(readings, "o", color="black", markerfacecolor="none", label="readings")
+    ax.plot(target, "--", color="black", zorder=3, label="smoothed (the target)")
+    along(ax, target.index)
+
+
+def _shade_test(ax: Axes, test: pd.Index) -> None:
+    ax.axvspan(test[0], test[-1], color="0.5", alpha=0.13, linewidth=0, label="test rows")

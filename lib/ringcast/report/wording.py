@@ -1,0 +1,161 @@
+"""Results in plain words, for the terminal and the reports. The text is not yet escaped."""
+
+import pandas as pd
+
+from ringcast.forecasting.forecast import Forecast
+from ringcast.io.positions import show
+from ringcast.selection.result import Selection
+
+
+def chance(probability: float) -> str:
+    """A probability, with no more precision than a drive's past can back.
+
+    >>> [chance(p) for p in (1e-9, 0.234, float("nan"))]
+    ['under 1%', '23%', 'not checked']
+    """
+    if pd.isna(probability):
+        return "not checked"
+    if not 0.01 <= probability <= 0.99:
+        return "under 1%" if probability < 0.01 else "over 99%"
+    return f"{probability:.0%}"
+
+
+def forecast_answer(result: Forecast) -> list[str]:
+    """The forecast, and what qualifies it, as sentences."""
+    drive, table, limits = result.drive, result.forecasts, result.options["limits"]
+    kind, readings = drive.position.name, drive.settlement.dropna()
+    where, what = f"at {kind}", "the final settlement further along the drive"
+    if kind == "date":
+        where, what = "on", "this marker's next readings"
+    deepest = (table["forecast_mm"] * drive.downward).idxmax()
+
+    def at(row: int) -> str:
+        position, mean, lower, upper = table.iloc[row, :4]
+        band = f"{result.options['level']:.0%} band {lower:.1f} to {upper:.1f} mm"
+        return f"{mean:.1f} mm {where} {show(position)} ({band})"
+
+    lines = [
+        f"This forecasts {what}. Downward is {drive.down}. The last reading was"
+        f" {readings.iloc[-1]:.1f} mm, {where} {show(readings.index[-1])}.",
+        f"Next: {at(0)}." + (f" Deepest: {at(deepest)}." if deepest else ""),
+    ]
+    if limits and not min(limits) <= readings.iloc[-1] <= max(limits):
+        lines.insert(1, "That reading is already outside the limits.")
+    lines += _warnings(result, where)
+    if limits and (p := table["p_beyond_limits"]).notna().any():
+        among = "" if table["checked"].all() else ", among the positions near enough to check,"
+        lines.append(
+            f"The chance of a reading outside {min(limits):g} to {max(limits):g} mm is greatest"
+            f"{among} {where} {show(table['position'][p.idxmax()])}: {chance(p.max())}."
+        )
+    blind = ~table["inputs_known"] & bool(drive.inputs.shape[1])
+    outside = table["inputs_outside"] != ""
+    for rows, why in (
+        (~table["checked"], "Too far ahead to check, so a rough band and no probability"),
+        (outside, "Inputs outside the range seen so far, so a wider band"),
+        (table["inputs_missing"] != "", "Blank inputs, taken as their last values with some doubt"),
+        (blind, "No logged inputs, so a forecast from the readings alone"),
+    ):
+        lines += [f"{why}: {rows.sum()} of the {len(table)} positions."] * bool(rows.any())
+    return lines
+
+
+def _warnings(result: Forecast, where: str) -> list[str]:
+    """What a reader must know before any probability."""
+    drive, table, lines = result.drive, result.forecasts.set_index("position"), []
+    if limits := result.options["limits"]:
+        for columns, what in ((["forecast_mm"], "forecast"), (["lower_mm", "upper_mm"], "band")):
+            outside = (table[columns].lt(min(limits)) | table[columns].gt(max(limits))).any(axis=1)
+            if outside.any():
+                lines.append(
+                    f"The {what} first passes the limits {where} {show(outside.idxmax())}."
+                )
+                break
+    moving = drive.moving
+    outside = ~moving.between(min(limits), max(limits)) if limits else False
+    if len(odd := moving[(result.overshoots.reindex(moving.index) > 0) | outside]):
+        deepest = (odd * drive.downward).idxmax()
+        lines.append(
+            f"A marker that is still moving already reads {odd[deepest]:.1f} mm {where}"
+            f" {show(deepest)}. The forecast learns only from final readings, so expect more."
+        )
+    past = result.past.forecasts.query("model == 'ringcast'").tail(5)
+    miss = (past.observed_mm - past.forecast_mm).abs() / (past.upper_mm - past.forecast_mm)
+    if miss.iloc[-1] > 1:
+        lines.append(
+            "The last reading fell outside its own band, and the forecast may discount it as"
+            " a blunder. If it is real, the ground is changing and this forecast cannot be"
+            " relied on."
+        )
+    elif miss.max() > 3:
+        odd = past.loc[miss.idxmax()]
+        lines.append(
+            f"The reading {where} {show(odd.position)}, {odd.observed_mm:.1f} mm, fell far outside"
+            " its own band, and widens this one. Check that it is right."
+        )
+    return lines
+
+
+def forecast_record(result: Forecast) -> str:
+    """How the method did on the drive's own past."""
+    own, last = result.past.scores.iloc[0], result.past.scores.iloc[1]
+    level = result.options["level"]
+    text = (
+        f"Over {own.n} past forecasts, one reading ahead, the typical error (RMSE) was"
+        f" {own.rmse_mm:.2f} mm; repeating the last reading gave {last.rmse_mm:.2f} mm. The"
+        f" {level:.0%} band held {own.coverage:.0%} of the readings."
+    )
+    cautions = {
+        "The method has done no better here than the last reading.": own.rmse_mm >= last.rmse_mm,
+        "The band held too few, so take it as too narrow.": own.coverage < level - 0.07,
+        "So few forecasts are only a rough check.": own.n < 20,
+    }
+    return " ".join([text, *(caution for caution, holds in cautions.items() if holds)])
+
+
+def selection_answer(result: Selection) -> list[str]:
+    """Which inputs go with the settlement, as sentences."""
+    table, count = result.inputs, result.drive.settlement.count()
+    chosen = table[table["selected"]]
+    if chosen.empty:
+        return [
+            f"The data supports no input. In these {count} readings, none goes with the settlement"
+            " by more than chance and drift along the drive would explain."
+        ]
+    leaders = chosen[chosen["input"].isin(result.curves)]
+    named = [f"{row.input} ({row.sensitivity_pct:.0f}%)" for row in leaders.itertuples()]
+    lines = [
+        "These inputs go with the settlement, with their share of the response:"
+        f" {', '.join(named)}."
+    ]
+    lines += [
+        f"These move almost as one, and cannot be told apart: {g}." for g in leaders["group"] if g
+    ]
+    pairs = [term for term in result.found if len(term) == 2 and set(term) <= set(result.curves)]
+    lines += [
+        f"{a} and {b} act together, which curves for one input at a time understate."
+        for a, b in pairs
+    ]
+    if len(doubtful := leaders["input"][leaders["verdict"] != "selected"]):
+        lines.append(
+            "Of those, these may only share a slow drift with the settlement:"
+            f" {', '.join(doubtful)}."
+        )
+    if len(drifting := table["input"][table["verdict"] == "cannot be told from drift"]):
+        lines.append(
+            f"These fit too, but no better than the position alone does: {', '.join(drifting)}."
+        )
+    return lines
+
+
+def selection_record(result: Selection) -> str:
+    """How well the inputs predict parts of the drive that they have not seen."""
+    own, mean, nearest = result.validation["rmse_mm"]
+    text = (
+        "On blocks of the drive that were left out, the inputs predict the settlement with an RMSE"
+        f" of {own:.2f} mm. The mean gives {mean:.2f} mm, and the nearest reading outside the"
+        f" block {nearest:.2f} mm."
+    )
+    if own >= min(mean, nearest):
+        return f"{text} So the inputs do not help to predict it elsewhere on the drive."
+    return text

@@ -1,0 +1,172 @@
+"""`ringcast reproduce`: run the papers' notebooks and gather what they write."""
+
+import json
+import platform
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import ExitStack
+from importlib.metadata import packages_distributions, version
+from itertools import count, groupby
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import nbformat
+from tqdm import tqdm
+
+from ringcast.audits.sites import is_authors
+from ringcast.bngr import holdout
+from ringcast.drive import Drive
+from ringcast.errors import InputError
+from ringcast.io.assemble import read
+from ringcast.io.output import protect, whole
+from ringcast.parallel import cores, workers
+from ringcast.report import gallery
+from ringcast.reproduce.runner import Run
+from ringcast.resources import NOTEBOOKS
+
+FEWEST_READINGS = {"rings": 20, "markers": 20, "new_section": 6}
+MOST_READINGS = {"rings": 1_000, "markers": 2_000, "new_section": 2_000}
+PACKAGES = "ringcast numpy pandas scikit-learn numba EMD-signal torch torch-geometric matplotlib"
+SLOWEST = ("06", "07", "08", "05")  # started first, so that the cores finish together
+MOST_KERNELS = 4  # each may hold a copy of torch
+LEDGER = "14_claims"
+RECORD = "run.json"
+
+
+def reproduce(
+    out: Path,
+    files: Mapping[str, Path],
+    *,
+    only: Sequence[str] = (),
+    reading: Mapping[str, Any] | None = None,
+    seed: int = 0,
+    executed: Path | None = None,
+) -> None:
+    """Write the figures, tables and gallery into `out`, and the notebooks into `executed`.
+
+    `files` may give `rings`, `markers` and `new_section`, which are read with the options in
+    `reading`. With none, the stand-ins are used. A notebook's files reach `out` only once it
+    has run to its end.
+    """
+    options = dict(reading or {})
+    if options.get("readings"):
+        options["readings"] = str(Path(options["readings"]).resolve())
+    names = _chosen(files, only)
+    drives = _read(files, options)
+    if "markers" in drives:  # its inputs are checked here, so that no notebook starts in vain
+        first = holdout.random_split(drives["markers"], seed)
+        if "new_section" in drives:
+            holdout.extend(first, drives["new_section"])
+    # The ledger is about the papers' sites, and has nothing to say of any other drive.
+    sites = {
+        paper: drives[kind] for paper, kind in (("A", "rings"), ("B", "markers")) if kind in drives
+    }
+    if not only and (not sites or any(is_authors(*site) for site in sites.items())):
+        names.append(LEDGER)
+    paths = {kind: str(path.resolve()) for kind, path in files.items()}
+    parameters = {"out": ".", "seed": seed, "reading": options, "results": "..", **paths}
+    # That prose is true of the stand-ins at the default seed, and of nothing else.
+    without = "stand-in" if files or seed else ""
+    runs = [Run(NOTEBOOKS / f"{name}.ipynb", parameters, without) for name in names]
+    _guard_inputs(out, [*files.values(), options.get("readings")])
+
+    ran = executed or out / "notebooks"
+    out.mkdir(parents=True, exist_ok=True)
+    record = json.loads((out / RECORD).read_bytes()) if (out / RECORD).exists() else {}
+    packages = [*PACKAGES.split(), *packages_distributions().get("xgboost", [])]
+    versions = {"python": platform.python_version()} | {p: version(p) for p in packages}
+
+    def publish(run: Run, notebook: nbformat.NotebookNode, drafts: Path) -> None:
+        with whole(ran / f"{run.name}.ipynb") as draft:
+            nbformat.write(notebook, draft)
+        for file in gallery.files_of(run.name):
+            if (drafts / file).exists():
+                (drafts / file).replace(out / file)
+            else:
+                (out / file).unlink(missing_ok=True)  # it came from other data
+        sums = [drive.source["sha256"] for kind, drive in drives.items() if kind in run.parameters]
+        used = {name: digest for each in sums for name, digest in each.items()}
+        facts = {"sha256": used, "options": options, "seed": seed, "versions": versions}
+        record[run.name] = facts | {"left_out": _left_out(notebook)}
+        with whole(out / RECORD) as draft:
+            text = json.dumps(dict(sorted(record.items())), indent=1, ensure_ascii=False)
+            draft.write_text(text + "\n", encoding="utf-8")
+
+    jobs = min(cores(), len(runs), MOST_KERNELS)
+    with workers(cores() // jobs):
+        _execute(runs, out, jobs, publish)
+    with whole(out / "README.md") as draft:
+        draft.write_text(gallery.render(out, ran, record), encoding="utf-8")
+
+
+def _chosen(files: Mapping[str, Path], only: Sequence[str]) -> list[str]:
+    """The notebooks to run. Beside a user's file, the other paper's stand-in is never run."""
+    needs = gallery.notebooks()
+    numbered = {name[:2]: name for name in needs}
+    names = [numbered.get(number.split("_")[0].zfill(2), number) for number in only]
+    if "new_section" in files and "markers" not in files:
+        raise InputError("--new-section needs --markers, the section that it follows.")
+    for name in names:
+        if name not in needs:
+            raise InputError(
+                f"--only: there is no notebook {name!r}. Choose from {', '.join(numbered)}."
+            )
+        if files and needs[name] in ("rings", "markers") and needs[name] not in files:
+            raise InputError(f"Notebook {name} needs a file given with --{needs[name]}.")
+    names = names or [name for name in needs if needs[name] in (files or ("rings", "markers"))]
+    return sorted(set(names), key=lambda n: (n == LEDGER, (*SLOWEST, n[:2]).index(n[:2]), n))
+
+
+def _read(files: Mapping[str, Path], options: Mapping[str, Any]) -> dict[str, Drive]:
+    """Refuse an unusable file at once, before any kernel starts."""
+    if options and not files:
+        raise InputError(f"--{next(iter(options))} needs a file, given with --rings or --markers.")
+    drives = {kind: read(path, **options) for kind, path in files.items()}
+    for kind, path in files.items():
+        drives[kind].require(FEWEST_READINGS[kind], order=kind == "rings")
+        if len(readings := drives[kind].settlement.dropna()) > MOST_READINGS[kind]:
+            limit = f"--{kind.replace('_', '-')} takes at most {MOST_READINGS[kind]:,}"
+            raise InputError(f"{path.name}: It has {len(readings):,} readings; {limit}.")
+        if readings.nunique() == 1:
+            raise InputError(f"{path.name}: every reading is the same, so there is nothing to fit.")
+    return drives
+
+
+def _guard_inputs(out: Path, inputs: list[Path | None]) -> None:
+    """Never replace a user's input, or a README or record that is not ours."""
+    protect(inputs, [out / file for name in gallery.notebooks() for file in gallery.files_of(name)])
+    for name, sign in (("README.md", gallery.TITLE), (RECORD, '"left_out"')):
+        if (out / name).exists() and sign.encode() not in (out / name).read_bytes():
+            raise InputError(f"{out / name} would be overwritten. Choose another folder for --out.")
+
+
+def _execute(
+    runs: list[Run], out: Path, jobs: int, publish: Callable[[Run, Any, Path], None]
+) -> None:
+    """Run the notebooks side by side, each in a folder of its own, and the ledger after them."""
+    with ExitStack() as stack:
+        drafts = {
+            run: Path(stack.enter_context(TemporaryDirectory("", ".draft-", out))) for run in runs
+        }
+        cells = stack.enter_context(
+            tqdm(total=sum(map(len, runs)), unit="cell", disable=None, leave=False)
+        )
+        pool = stack.enter_context(ThreadPoolExecutor(jobs))
+        for run in runs:
+            stack.callback(run.stop)
+        stack.callback(pool.shutdown, wait=False, cancel_futures=True)
+        done = count(1)
+        for _, wave in groupby(runs, lambda run: run.name == LEDGER):
+            futures = {pool.submit(run.execute, drafts[run], cells.update): run for run in wave}
+            for future in as_completed(futures):
+                publish(run := futures[future], future.result(), drafts[run])
+                cells.write(f"[{next(done)}/{len(runs)}] {run.name}")
+
+
+def _left_out(notebook: nbformat.NotebookNode) -> dict[str, str]:
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    notes = [
+        output.get("metadata", {}).get("ringcast", {}).get("left_out", {}) for output in outputs
+    ]
+    return {name: reason for note in notes for name, reason in note.items()}
