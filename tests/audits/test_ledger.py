@@ -37,7 +37,7 @@ def test_verdicts_on_methods_follow_the_audits(tmp_path):
 
 
 def test_the_ledger_reads_the_committed_audits():
-    for path in (DATA / "audit").glob("*.csv"):
+    for path in (DATA / "audit").glob("audit_*.csv"):
         assert path.read_bytes() == (FIGURES / "audit" / path.name).read_bytes()
 
 

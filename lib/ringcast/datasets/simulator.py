@@ -40,7 +40,7 @@ def simulate_rings(seed: int = 0) -> Drive:
     """Paper A's kind of drive: a steady decline, then swings as stiff clay enters the face."""
     rng = np.random.default_rng(seed)
     ring = np.arange(published.A["first_ring"], published.A["last_ring"] + 1)
-    drift = _wander(rng, ring, 2.0, count=7)
+    drift = wander(rng, ring, 2.0, count=7)
     jolt = rng.standard_normal((3, len(ring)))
 
     stiff = 0.05 + 0.45 / (1 + np.exp(-(ring - 315.5) / 1.5))
@@ -76,8 +76,8 @@ def simulate_markers(seed: int = 0, section: str = "first_section") -> Drive:
     site = published.B[section]
     rng = np.random.default_rng([seed, site["markers"]])
     ring = published.B["rings_between_markers"] * np.arange(1, site["markers"] + 1)
-    slow = _wander(rng, ring, 30.0, count=2)
-    drift = _wander(rng, ring, 4.0, count=12)
+    slow = wander(rng, ring, 30.0, count=2)
+    drift = wander(rng, ring, 4.0, count=12)
 
     sag = np.sin(np.pi * ring / ring[-1]) + 0.05 * slow[0]  # deepest between the stations
     cover = np.interp(sag, [sag.min(), sag.max()], site["cover_m"])
@@ -113,7 +113,7 @@ def simulate_drive(seed: int = 0, rings: int = 500, every: int = 5, kind: str = 
     """
     rng = np.random.default_rng([seed, rings])
     ring = np.arange(1, rings + 1)
-    z = 0.8 * _wander(rng, ring, 4.0, count=8) + 0.6 * rng.standard_normal((8, rings))
+    z = 0.8 * wander(rng, ring, 4.0, count=8) + 0.6 * rng.standard_normal((8, rings))
     inputs = {
         "face pressure (bar)": 2.0 + 0.15 * z[0],
         "grout volume (m3)": 5.5 + 0.4 * z[1],
@@ -131,7 +131,7 @@ def simulate_drive(seed: int = 0, rings: int = 500, every: int = 5, kind: str = 
         "nonlinear": 0.35 * np.maximum(-z[0], 0) - 0.15 * z[1] + 0.07 * z[2] ** 2,
         "irrelevant": 0.1 * rng.standard_normal(rings),
     }
-    ground = 0.2 * _wander(rng, ring, 20.0, count=1)[0] + 0.03 * rng.standard_t(4, rings)
+    ground = 0.2 * wander(rng, ring, 20.0, count=1)[0] + 0.03 * rng.standard_t(4, rings)
     drive = _survey(rng, ring, inputs, peck(1.1 + effects[kind] + ground, 12.0))
     return replace(drive, settlement=drive.settlement.where(ring % every == 0))
 
@@ -153,7 +153,7 @@ def simulate_marker(seed: int = 0, days: int = 80) -> Drive:
     )
 
 
-def _wander(rng: np.random.Generator, ring: NDArray, scale: float, count: int) -> Floats:
+def wander(rng: np.random.Generator, ring: NDArray, scale: float, count: int) -> Floats:
     """Independent curves of unit variance that change over about `scale` rings."""
     margin = int(4 * scale)
     noise = rng.standard_normal((count, ring[-1] - ring[0] + 1 + 2 * margin))
