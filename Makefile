@@ -67,7 +67,7 @@ lab: $(INSTALLED) ## open the notebooks in JupyterLab
 	OMP_NUM_THREADS=1 PATH="$(abspath $(BIN)):$$PATH" $(BIN)/jupyter-lab notebooks
 
 bench: build/bench-venv/installed ## measure accuracy, speed and memory beside the peers
-	for name in $(BENCH); do build/bench-venv/bin/python benchmarks/$$name.py || exit; done
+	for name in $(BENCH); do build/bench-venv/bin/python benchmarks/$$name.py $(PARTS) || exit; done
 
 # statsforecast needs an older pandas, so the peers get an environment of their own.
 build/bench-venv/installed: requirements.lock pyproject.toml

@@ -1,98 +1,74 @@
-"""The peers of the batched networks: the same recipe as a plain loop over torch's own layers."""
+"""The peers of paper A's models: the same layers, seeds and recipe, one fit at a time.
 
-from itertools import pairwise, product
+Each is a plain loop over torch's optimiser, scheduler, clipping and averaging, or over
+`XGBRegressor`. Each takes `Examples` and a seed, and gives its validation loss and predictions.
+"""
 
+import numpy as np
 import torch
 from torch import nn
 from torch.optim.swa_utils import AveragedModel
-from torch_geometric.nn import GCNConv
+from xgboost import XGBRegressor
 
-from ringcast.paper_a.recurrent import windows
-
-
-class Graph(nn.Module):
-    def __init__(self, inputs, rings):
-        super().__init__()
-        self.edges = torch.tensor([p for i in range(rings - 1) for p in ((i, i + 1), (i + 1, i))]).T
-        self.layers = nn.ModuleList(
-            GCNConv(a, b, cached=True) for a, b in pairwise((inputs, 64, 32, 16))
-        )
-        self.linear = nn.Linear(16, 1)
-
-    def forward(self, x, rows):
-        for layer in self.layers:
-            x = layer(x, self.edges).relu()
-        return self.linear(x)[rows, 0]
+from ringcast.paper_a.adjacency import chain
+from ringcast.paper_a.gcn import GraphNetwork
+from ringcast.paper_a.lstm import RecurrentNetwork, windows
+from ringcast.paper_a.training import initial_weights
 
 
-class Sequence(nn.Module):
-    def __init__(self, inputs, units, dropout):
-        super().__init__()
-        self.lstm, self.gru = (
-            nn.LSTM(inputs, units, batch_first=True),
-            nn.GRU(units, units, batch_first=True),
-        )
-        self.attention = nn.Sequential(nn.Linear(units, units), nn.Tanh(), nn.Linear(units, 1))
-        self.dropout, self.linear = nn.Dropout(dropout), nn.Linear(units, 1)
-
-    def forward(self, x, rows):
-        states = self.gru(self.dropout(self.lstm(x[rows])[0]))[0]
-        return self.linear(self.dropout((self.attention(states).softmax(1) * states).sum(1)))[:, 0]
+def gcn(examples, seed):
+    rings, inputs = examples.X.shape
+    return train(GraphNetwork(inputs, chain(rings)), examples.X, examples, seed, rate=5e-3)
 
 
-def train(network, inputs, problem, rate, batch):
-    torch.set_num_threads(1)  # as ringcast does for each batch
-    x, y = torch.tensor(inputs).float(), torch.tensor(problem.scaled_target).float()
-    fit, tune = torch.tensor(problem.fit).nonzero()[:, 0], torch.tensor(problem.tune)
+def lstm(examples, seed, units, dropout, rate):
+    network = RecurrentNetwork(examples.X.shape[1], units, dropout)
+    return train(network, windows(examples.X), examples, seed, rate, batch_size=8)
+
+
+def xgboost(examples, seed, **settings):
+    y, training = scaled(examples), examples.training
+    regressor = XGBRegressor(**settings, n_jobs=1, random_state=seed)
+    predicted = regressor.fit(examples.X[training], y[training]).predict(examples.X)
+    return np.mean((predicted - y)[examples.validation] ** 2), predicted
+
+
+def scaled(examples):
+    known = examples.y[examples.training]
+    return (examples.y - known.min()) / np.ptp(known)
+
+
+def follow(averages, weights, count):
+    step = int(count) + 1
+    torch._foreach_lerp_(averages, weights, 1 - min(0.999, (1 + step) / (10 + step)))
+
+
+def train(network, inputs, examples, seed, rate, batch_size=None):
+    initial_weights(network, seed)
+    x, y = torch.tensor(inputs).float(), torch.tensor(scaled(examples)).float()
+    training = torch.tensor(np.flatnonzero(examples.training))
+    validation = torch.tensor(examples.validation)
     optimiser = torch.optim.AdamW(network.parameters(), rate, weight_decay=1e-4, fused=True)
     plateau = torch.optim.lr_scheduler.ReduceLROnPlateau(optimiser, "min", 0.5, 20, 0)
-
-    def follow(old, new, steps):
-        torch._foreach_lerp_(old, new, 1 - min(0.999, (2 + int(steps)) / (11 + int(steps))))
-
-    averaged, best = AveragedModel(network, multi_avg_fn=follow).eval(), (float("inf"), 0, None)
+    averaged = AveragedModel(network, multi_avg_fn=follow).eval()
+    least, best_epoch, kept = np.inf, 0, None
     for epoch in range(300):
-        for rows in fit[torch.randperm(len(fit))].split(batch):
+        batches = [training]
+        if batch_size:
+            batches = training[torch.randperm(len(training))].split(batch_size)
+        for rows in batches:
             optimiser.zero_grad()
-            nn.functional.mse_loss(network(x, rows), y[rows]).backward()
+            output = network(x[rows]) if batch_size else network(x)[rows]
+            nn.functional.mse_loss(output, y[rows]).backward()
             nn.utils.clip_grad_norm_(network.parameters(), 1.0)
             optimiser.step()
             averaged.update_parameters(network)
         with torch.no_grad():
-            predicted = averaged(x, slice(None))
-        plateau.step(loss := float(((predicted - y)[tune] ** 2).mean()))
-        best = min(best, (loss, epoch, predicted), key=lambda each: each[0])
-        if epoch - best[1] >= 50:
+            predicted = averaged(x)
+        loss = float(((predicted - y)[validation] ** 2).mean())
+        plateau.step(loss)
+        if loss < least:
+            least, best_epoch, kept = loss, epoch, predicted
+        if epoch - best_epoch >= 50:
             break
-    return best[0], problem.to_mm(best[2].numpy())
-
-
-class GCN:
-    def fit(self, *problems):
-        for problem in problems:
-            torch.manual_seed(problem.seed)
-            rings, inputs = problem.features.shape
-            train(Graph(inputs, rings), problem.features, problem, 5e-3, rings)
-
-
-class Recurrent:
-    def __init__(self, grid=None):
-        self.grid = grid or list(product((32, 64, 128), (0.2, 0.3, 0.5), (1e-4, 5e-4, 1e-3)))
-        self.searches = len(self.grid) > 1
-
-    def fit(self, *problems):
-        self.predictions_ = []
-        for problem in problems:
-            trials = {}
-            for units, dropout, rate in self.grid:
-                torch.manual_seed(problem.seed)
-                network = Sequence(problem.features.shape[1], units, dropout)
-                trials[units, dropout, rate] = train(
-                    network, windows(problem.features), problem, rate, 8
-                )
-            self.best = min(trials, key=lambda settings: trials[settings][0])
-            self.predictions_.append(trials[self.best][1])
-        return self
-
-    def tuned(self):
-        return Recurrent([self.best])
+    return least, kept.numpy()

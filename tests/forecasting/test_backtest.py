@@ -14,17 +14,19 @@ from ringcast.datasets.simulator import simulate_rings
 from ringcast.forecasting.forecasters import FORECASTERS
 from ringcast.forecasting.refitting import paper_a
 from ringcast.paper_a import hindcast
-from ringcast.paper_a.boosting import Boosted, random_settings
+from ringcast.paper_a.boosting import random_search
 from ringcast.paper_a.gcn import GCN
-from ringcast.paper_a.recurrent import Recurrent
-from ringcast.paper_a.stacking import Recipe
+from ringcast.paper_a.lstm import grid_search
+from ringcast.paper_a.training import Recipe
 
 MODELS = [*FORECASTERS, "ensemble"]
 # The real models with smaller searches, which still choose settings and an epoch.
+LSTM = grid_search([8, 12], [0.2], [1e-3, 2e-2])
+LSTM.set_params(estimator__recipe=Recipe(20, patience=5))
 QUICK = {
     "gcn": partial(paper_a, GCN(recipe=Recipe(epochs=40, patience=10))),
-    "lstm": partial(paper_a, Recurrent([8, 12], [0.2], [1e-3, 2e-2], Recipe(20, 8, patience=5))),
-    "xgboost": partial(paper_a, Boosted(random_settings(3))),
+    "lstm": partial(paper_a, LSTM),
+    "xgboost": partial(paper_a, random_search(3)),
 }
 
 
@@ -61,13 +63,11 @@ def test_no_model_moves_when_the_future_changes(seed, row, lead):
     )
 
 
-@pytest.mark.parametrize(
-    "model", [GCN(), QUICK["lstm"].args[0], QUICK["xgboost"].args[0]], ids=type
-)
+@pytest.mark.parametrize("model", [GCN(), LSTM, random_search(3)], ids=["gcn", "lstm", "xgboost"])
 def test_the_hindcast_fails_that_test(model):
     drive = sparse_drive(0)
     cases = [hindcast.prepare(d) for d in (drive, with_another_future(drive, 323, 323, seed=0))]
-    one, two = hindcast.predictions({"model": model.fit(*(c.problem for c in cases))}, cases)
+    one, two = hindcast.predictions({"model": hindcast.fit(model, cases)}, cases)
     assert abs(one["model"][323] - two["model"][323]) > 0.01
 
 
@@ -77,13 +77,13 @@ def test_each_leak_alone_lets_the_future_in_and_none_is_left(leak):
     start = 322
     other = with_another_future(drive, start, start, seed=0)
     cases = [hindcast.prepare(d, leaks=[leak] if leak else []) for d in (drive, other)]
-    one, two = hindcast.predictions({"gcn": GCN().fit(*(c.problem for c in cases))}, cases)
+    one, two = hindcast.predictions({"gcn": hindcast.fit(GCN(), cases)}, cases)
     assert (abs(one["gcn"][start] - two["gcn"][start]) > 1e-4) == bool(leak)
 
 
 def test_closing_the_scoring_leak_makes_the_readings_the_target():
     case = hindcast.prepare(drive := simulate_rings(), leaks=hindcast.LEAKS[:-1])
-    assert case.problem.target.tolist() == drive.settlement.tolist()[3:]
+    assert case.target.tolist() == drive.settlement.tolist()[3:]
 
 
 def test_on_noise_no_model_beats_the_mean_by_more_than_chance():

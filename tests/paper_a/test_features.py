@@ -1,69 +1,29 @@
-from math import exp
-
 import numpy as np
 import pandas as pd
-import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from ringcast import InputError
+from ringcast.datasets.simulator import simulate_rings
 from ringcast.paper_a import features
+from ringcast.paper_a.features import Preprocessing
+from ringcast.paper_a.smoothing import smooth
 
-signals = st.lists(st.integers(-5000, 500).map(lambda v: v / 100), min_size=1, max_size=60)
-
-
-def test_equation_1_worked_by_hand():
-    near, far = exp(-1 / 2), exp(-4 / 2)
-    smoothed = features.smooth([1, 2, 4, 8, 16])
-    assert smoothed[2] == pytest.approx((4 + near * 10 + far * 17) / (1 + 2 * near + 2 * far))
-    assert smoothed[0] == pytest.approx((1 + near * 2 + far * 4) / (1 + near + far))
-    assert smoothed[3] == pytest.approx((8 + near * 20 + far * 2) / (1 + 2 * near + far))
+SERIES = pd.Series(np.sin(np.arange(30.0)) - np.arange(30) / 5)
 
 
-def test_sigma_and_half_width_are_used():
-    weight = exp(-1 / 8)
-    assert features.smooth([0, 9, 0, 0], 1, 2.0)[1] == pytest.approx(9 / (1 + 2 * weight))
+def test_a_row_in_real_time_has_the_last_modes_of_its_prefix():
+    steps = Preprocessing()
+    known = features.in_real_time(SERIES, steps, lead=2).loc[25]
+    prefix = smooth(SERIES[:24])
+    last = features.in_hindsight([prefix], steps).iloc[-1]
+    assert known["IMF 1"] == last["IMF 1"] != 0
+    assert known["residue"] == last["residue"]
+    assert known[["lag 1", "lag 2"]].tolist() == [prefix[23], prefix[22]]
 
 
-@given(signals, st.integers(0, 6), st.floats(0.2, 5))
-def test_smoothing_stays_within_the_readings(values, half_width, sigma):
-    smoothed = features.smooth(values, half_width, sigma)
-    assert smoothed.between(min(values) - 1e-9, max(values) + 1e-9).all()
-
-
-@given(signals)
-def test_modes_and_residue_give_back_the_signal(values):
-    modes, residue = features.decompose(values)
-    assert modes.shape == (3, len(values))
-    np.testing.assert_allclose(modes.sum(axis=0) + residue, values, atol=1e-9)
-
-
-def test_two_tones_and_a_trend_are_told_apart():
-    t = np.arange(400)
-    fast, slow, trend = np.sin(t / 1.5), 2 * np.sin(t / 12), t / 50
-    modes, residue = features.decompose(fast + slow + trend, imfs=2)
-    for found, planted in zip([*modes, residue], [fast, slow, trend], strict=True):
-        assert np.abs(found - planted)[60:-60].mean() < 0.1
-
-
-def test_a_trend_has_no_modes():
-    modes, _ = features.decompose(np.linspace(0, -9, 20) ** 2)
-    assert not modes.any()
-
-
-@pytest.mark.parametrize("step", [features.smooth, features.decompose])
-def test_gaps_are_refused(step):
-    with pytest.raises(InputError, match="gaps"):
-        step([1.0, np.nan, 2.0, 0.0, 3.0, 1.0])
-
-
-def test_lags_count_readings_not_rings():
-    lags = features.lagged(pd.Series([1.0, 2.0, 3.0, 4.0], [5, 10, 40, 45]))
-    assert lags.loc[45].tolist() == [3.0, 2.0, 1.0]
-
-
-def test_components_are_the_eigenvectors_of_the_correlation_matrix():
-    X = np.random.default_rng(0).normal(size=(30, 5)) @ np.triu(np.ones((5, 5)))
-    _, vectors = np.linalg.eigh(np.corrcoef(X.T))
-    expected = (X - X.mean(axis=0)) / X.std(axis=0) @ vectors[:, :-4:-1]
-    np.testing.assert_allclose(np.abs(features.reducer(3).fit_transform(X)), np.abs(expected))
+def test_the_residue_and_the_ring_number_are_features_only_on_request():
+    rings = simulate_rings().surveyed()
+    usual, more = (
+        features.feature_table(rings, steps, lambda y: features.in_hindsight([y], Preprocessing()))
+        for steps in (Preprocessing(), Preprocessing(residue=True, ring_number=True))
+    )
+    assert set(more) - set(usual) == {"position", "surface residue", "cutter head residue"}
+    assert more["position"].tolist() == rings.position.tolist()

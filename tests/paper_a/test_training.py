@@ -1,82 +1,97 @@
-from copy import deepcopy
-from functools import partial
+from dataclasses import replace
 
 import numpy as np
 import pytest
 import torch
+from torch.optim.swa_utils import AveragedModel
 
-from ringcast.paper_a.gcn import GraphNetwork, chain
-from ringcast.paper_a.recurrent import RecurrentNetwork, windows
-from ringcast.paper_a.stacking import Recipe
-from ringcast.paper_a.training import Job, train
+from ringcast.paper_a.adjacency import chain
+from ringcast.paper_a.gcn import GCN, GraphNetwork
+from ringcast.paper_a.lstm import LSTM, RecurrentNetwork, windows
+from ringcast.paper_a.training import Recipe, initial_weights
 
-
-def plain_loop(build, job, recipe):
-    """The recipe for one network, from torch's own optimiser, scheduler and clipping."""
-    problem, random = job.problem, np.random.default_rng(job.problem.seed)
-    torch.manual_seed(problem.seed)
-    net = build()
-    averaged, steps = deepcopy(net), 0
-    x, y = torch.tensor(job.inputs), torch.tensor(problem.scaled_target)
-    optimiser = torch.optim.AdamW(net.parameters(), job.rate, weight_decay=recipe.weight_decay)
-    plateau = torch.optim.lr_scheduler.ReduceLROnPlateau(optimiser, "min", 0.5, recipe.plateau, 0)
-    losses, outputs = [], []
-    while len(losses) < recipe.epochs:
-        batches = [(np.flatnonzero(problem.fit), None)]
-        if size := recipe.batch_size:
-            order = random.permutation(batches[0][0])
-            kept = (random.random((len(order), *net.dropout_shape)) >= job.dropout) / (
-                1 - job.dropout
-            )
-            batches = [
-                (order[k : k + size], kept[k : k + size]) for k in range(0, len(order), size)
-            ]
-        for rows, kept in batches:
-            optimiser.zero_grad()
-            output = net(x)[rows] if kept is None else net(x[rows], torch.tensor(kept))
-            torch.nn.functional.mse_loss(output, y[rows]).backward()
-            torch.nn.utils.clip_grad_norm_(net.parameters(), recipe.clip)
-            optimiser.step()
-            steps += 1
-            decay = min(recipe.average, (1 + steps) / (10 + steps) if recipe.warm_up else 1)
-            for old, new in zip(averaged.parameters(), net.parameters(), strict=True):
-                old.data.lerp_(new.data, 1 - decay if steps > 1 else 1)
-        outputs.append(averaged(x).detach())
-        losses.append(float(((outputs[-1] - y)[problem.tune] ** 2).mean()))
-        plateau.step(losses[-1])
-        if len(losses) - 1 - np.argmin(losses) >= recipe.patience:
-            break
-    return losses, problem.to_mm(outputs[np.argmin(losses)].numpy())
+# Strong enough that the clipping, the decay, the cut in the rate and the stop all act.
+RECIPE = Recipe(epochs=80, patience=15, plateau=4, clip=0.1, weight_decay=0.1)
 
 
-def assert_same_as_plain_loop(build, jobs, recipe):
-    results = train(build, jobs, recipe)
-    for job, result in zip(jobs, results, strict=True):
-        losses, prediction = plain_loop(build, job, recipe)
-        np.testing.assert_allclose(result.history["validation loss"], losses, rtol=1e-6)
-        np.testing.assert_allclose(result.prediction, prediction, rtol=1e-6)
-    return results
+@pytest.fixture
+def double_precision():
+    torch.set_default_dtype(torch.float64)
+    yield
+    torch.set_default_dtype(torch.float32)
 
 
-@pytest.mark.parametrize("warm_up", [True, False])
-def test_whole_graph_training_is_torchs(make_problem, warm_up):
-    jobs = [Job(p, p.features, 5e-3) for p in (make_problem(seed=seed) for seed in range(3))]
-    recipe = Recipe(epochs=80, patience=15, plateau=4, clip=0.3, weight_decay=0.1, warm_up=warm_up)
-    results = assert_same_as_plain_loop(
-        lambda: GraphNetwork(3, chain(24).double()).double(), jobs, recipe
+def plain_loop(network, inputs, examples, model, batch_size=None):
+    """The recipe for one network, from torch's own optimiser, scheduler, clipping and averaging."""
+    recipe, known = model.recipe, examples.y[examples.training]
+    x, y = torch.tensor(inputs), torch.tensor((examples.y - known.min()) / np.ptp(known))
+    training = torch.tensor(np.flatnonzero(examples.training))
+    initial_weights(network, model.random_state)
+    optimiser = torch.optim.AdamW(
+        network.parameters(), model.rate, weight_decay=recipe.weight_decay
     )
-    if warm_up:  # the case must reach the early stop and the cut in the rate
-        assert any(len(r.history) < 80 and r.history["rate"].nunique() > 2 for r in results)
+    plateau = torch.optim.lr_scheduler.ReduceLROnPlateau(optimiser, "min", 0.5, recipe.plateau, 0)
+
+    def average(old, new, count):
+        step = int(count) + 1
+        return new.lerp(old, min(recipe.average, (1 + step) / (10 + step) if recipe.warm_up else 1))
+
+    averaged, history, outputs = AveragedModel(network, avg_fn=average).eval(), [], []
+    while len(history) < recipe.epochs:
+        batches, squares = [training], 0
+        if batch_size:
+            batches = training[torch.randperm(len(training))].split(batch_size)
+        for rows in batches:
+            optimiser.zero_grad()
+            output = network(x[rows]) if batch_size else network(x)[rows]
+            loss = torch.nn.functional.mse_loss(output, y[rows])
+            loss.backward()
+            torch.nn.utils.clip_grad_norm_(network.parameters(), recipe.clip)
+            optimiser.step()
+            averaged.update_parameters(network)
+            squares += loss.item() * len(rows)
+        outputs.append(averaged(x).detach())
+        loss = float(((outputs[-1] - y)[examples.validation] ** 2).mean())
+        history.append((squares / len(training), loss, optimiser.param_groups[0]["lr"]))
+        plateau.step(loss)
+        best = np.argmin(history, axis=0)[1]
+        if len(history) - 1 - best == recipe.patience:
+            break
+    kept = outputs[best if recipe.restore_best else -1].numpy()
+    return history, best + 1, known.min() + np.ptp(known) * kept
 
 
-def test_minibatch_training_is_torchs_for_jobs_of_different_sizes(make_problem):
-    problems = [make_problem(14, seed=1), make_problem(32, seed=2)]
-    jobs = [Job(p, windows(p.features), 0.02 / k, 0.2 * k) for k, p in enumerate(problems, 1)]
-    recipe = Recipe(epochs=25, batch_size=8, patience=6, plateau=2)
-    assert_same_as_plain_loop(lambda: RecurrentNetwork(3, 8).double(), jobs, recipe)
+def assert_same(model, examples, history, best_epoch, prediction):
+    np.testing.assert_allclose(model.history_, history, rtol=1e-6)
+    np.testing.assert_allclose(model.predict(examples.X), prediction, rtol=1e-6)
+    assert model.best_epoch_ == best_epoch
 
 
-def test_training_leaves_torchs_random_state_alone(make_problem):
-    problem, before = make_problem(), torch.get_rng_state()
-    train(partial(GraphNetwork, 3, chain(24)), [Job(problem, problem.features, 0.01)], Recipe(2))
+@pytest.mark.parametrize(
+    "changes",
+    [{}, {"warm_up": False}, {"average": 0}, {"patience": None, "restore_best": False}],
+    ids=str,
+)
+def test_a_batch_of_graph_networks_trains_as_torch_does(make_examples, double_precision, changes):
+    examples = [make_examples(seed=seed) for seed in range(3)]
+    models = [GCN(replace(RECIPE, **changes), random_state=seed) for seed in range(3)]
+    fitted = GCN.fit_many(models, examples)
+    for model, each in zip(fitted, examples, strict=True):
+        assert_same(model, each, *plain_loop(GraphNetwork(3, chain(24)), each.X, each, model))
+    if not changes:  # the networks must stop at different epochs, and after cuts in the rate
+        assert len({len(model.history_) for model in fitted}) > 1
+        assert any(model.history_["rate"].nunique() > 2 for model in fitted)
+
+
+def test_the_recurrent_network_trains_as_torch_does(make_examples, double_precision):
+    examples = make_examples(32)
+    model = LSTM(8, 0.3, 0.02, recipe=RECIPE, random_state=2).fit(*examples)
+    network = RecurrentNetwork(3, 8, 0.3)
+    assert_same(model, examples, *plain_loop(network, windows(examples.X), examples, model, 8))
+
+
+@pytest.mark.parametrize("kind", [GCN, LSTM])
+def test_torchs_random_state_is_left_alone(make_examples, kind):
+    examples, before = make_examples(), torch.get_rng_state()
+    kind(recipe=Recipe(epochs=2)).fit(*examples).predict(examples.X)
     assert torch.equal(torch.get_rng_state(), before)

@@ -32,12 +32,14 @@ def trials(
     Gives its test scores, and those of repeating the last reading against the same target.
     """
     prepared = {drive: hindcast.prepare(drive, steps, leaks=leaks) for drive in set(drives)}
-    cases = [prepared[drive] for drive in drives]
-    problems = [replace(case.problem, seed=seed) for seed, case in enumerate(cases)]
+    cases = [replace(prepared[drive], seed=seed) for seed, drive in enumerate(drives)]
     rows = []
-    for case, predicted in zip(cases, (model or GCN()).fit(*problems).predictions_, strict=True):
+    for case, fitted in zip(cases, hindcast.fit(model or GCN(), cases), strict=True):
         count, readings = len(case.test), case.readings.to_numpy()
-        target, predicted = case.problem.target[-count:], predicted[-count:]
+        target, predicted = (
+            case.target.to_numpy()[-count:],
+            fitted.predict(case.examples.X)[-count:],
+        )
         own, last = (metrics.scores(target, p) for p in (predicted, readings[-count - 1 : -1]))
         raw = metrics.scores(readings[-count:], predicted)["rmse_mm"]
         rows.append((own["r2"], own["rmse_mm"], raw, last["r2"], last["rmse_mm"]))
@@ -97,7 +99,7 @@ def ablations(drives: Sequence[Drive]) -> pd.DataFrame:
 def share_with_a_mode(drives: Sequence[Drive]) -> float:
     """The share of training rows at which EMD, with the leaks closed, finds any surface mode."""
     cases = [hindcast.prepare(drive, leaks=()) for drive in drives]
-    return float(np.mean([case.table["surface IMF 1"][case.problem.fit] != 0 for case in cases]))
+    return float(np.mean([c.table["surface IMF 1"][c.examples.training] != 0 for c in cases]))
 
 
 def against_the_mean(forecasts: pd.DataFrame) -> pd.DataFrame:

@@ -12,6 +12,7 @@ from ringcast.bngr.screening import SEARCHED, screen
 from ringcast.datasets import published
 from ringcast.drive import Drive
 from ringcast.errors import InputError
+from ringcast.imputation import fill_missing
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,9 +66,9 @@ def random_split(drive: Drive, seed: int = 0, most_inputs: int = 12) -> Split:
 
 
 def split(drive: Drive, train: np.ndarray, test: np.ndarray, most_inputs: int = 12) -> Split:
-    """Split the readings by row number. An input that starts late gets its training mean."""
+    """Split the readings by row number. An input that starts late gets its training median."""
     markers = drive.surveyed()
-    X, y = markers.inputs.fillna(markers.inputs.iloc[train].mean()), markers.settlement
+    X, y = fill_missing(markers.inputs, markers.inputs.iloc[train]), markers.settlement
     screening = screen(X.iloc[train], y.iloc[train], most_inputs)
     X = X[screening["input"][screening["decision"] == SEARCHED].tolist()]
     if X.columns.empty:
@@ -80,7 +81,7 @@ def extend(first: Split, second: Drive) -> Split:
     if missing := [name for name in first.X_train if name not in second.inputs]:
         raise InputError(f"{second.name} lacks inputs of the first section: {missing}")
     markers = second.surveyed()
-    X, y = markers.inputs[first.X_train.columns].fillna(first.X_train.mean()), markers.settlement
+    X, y = fill_missing(markers.inputs[first.X_train.columns], first.X_train), markers.settlement
     share = published.B["new_section_training_markers"] / published.B["second_section"]["markers"]
     count = round(share * len(y))
     sections = ["first", "first", "second"]

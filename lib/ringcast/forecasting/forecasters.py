@@ -37,16 +37,13 @@ def imported(function: str, *models: str) -> Forecaster:
     return forecaster
 
 
+_REFIT_A = "ringcast.forecasting.refitting:paper_a"
 FORECASTERS: dict[str, Forecaster] = {
     "last": last,
     "mean": mean,
     "ringcast": default.forecaster,
-    "gcn": imported("ringcast.forecasting.refitting:paper_a", "ringcast.paper_a.gcn:GCN"),
-    "lstm": imported(
-        "ringcast.forecasting.refitting:paper_a", "ringcast.paper_a.recurrent:Recurrent"
-    ),
-    "xgboost": imported(
-        "ringcast.forecasting.refitting:paper_a", "ringcast.paper_a.boosting:Boosted"
-    ),
+    "gcn": imported(_REFIT_A, "ringcast.paper_a.gcn:GCN"),
+    "lstm": imported(_REFIT_A, "ringcast.paper_a.lstm:grid_search"),
+    "xgboost": imported(_REFIT_A, "ringcast.paper_a.boosting:random_search"),
     "bngr": imported("ringcast.forecasting.refitting:paper_b"),
 }

@@ -1,22 +1,21 @@
 """The papers' models under the forecast protocol: refitted for each row, on what came before."""
 
-from copy import copy
-
 import numpy as np
 import pandas as pd
 
 from ringcast import bngr
-from ringcast.arrays import Floats
 from ringcast.bngr import holdout
 from ringcast.drive import Drive
 from ringcast.errors import InputError
-from ringcast.paper_a import features
+from ringcast.imputation import fill_missing
+from ringcast.paper_a import features, pca
+from ringcast.paper_a.estimator import Examples, Model, hold_back
 from ringcast.paper_a.features import Preprocessing
-from ringcast.paper_a.model import Model, Problem, hold_back
+from ringcast.paper_a.search import Search
 from ringcast.parallel import spread
 
 MOST_READINGS = 1_000
-ROWS_AT_ONCE = 32
+ROWS_AT_ONCE = 64  # fitted models that are held in memory together
 GROWTH = 1.25  # BNGR searches the subsets again when its history has grown this much
 
 
@@ -28,38 +27,51 @@ def paper_a(
     seed: int,
     steps: Preprocessing = Preprocessing(),
 ) -> pd.DataFrame:
-    """Forecast `rows` in mm with one of paper A's models. Its settings are searched at the first.
+    """Forecast with one of paper A's models. A search runs once, at the first row.
 
     Features come from prefixes, edges point forward, and scaling, PCA, settings and the epoch
     come from rows whose reading is known. The target is the reading itself.
+
+    Parameters:
+        model: The settings. It is left as it is.
+        drive, rows, lead, seed: As for every forecaster.
+        steps: The preprocessing.
+
+    Returns:
+        `forecast_mm` by position.
     """
     rings = _surveyed(drive)
-    table = features.feature_table(rings, lambda y: features.in_real_time(y, steps, lead))
-    data = (table.to_numpy()[lead:], rings.settlement.to_numpy()[lead:], lead, seed, steps)
-    if model.searches:
-        model = model.fit(_problem(rows[0], *data)).tuned()
-    parts = [(model, rows[k : k + ROWS_AT_ONCE], data) for k in range(0, len(rows), ROWS_AT_ONCE)]
-    forecasts = np.concatenate(spread(_refit, parts, type(model).__name__))
+    table = features.feature_table(rings, steps, lambda y: features.in_real_time(y, steps, lead))
+    # The first `lead` rows have no features.
+    X, y = table.to_numpy()[lead:], rings.settlement.to_numpy()[lead:]
+
+    def known_at(row: int) -> Examples:
+        size = row + 1 - lead
+        known = size - lead
+        reducer = pca.reducer(steps.components).fit(X[:known])
+        return hold_back(reducer.transform(X[:size]), y[:known])
+
+    model = model.for_protocol(seed, two_way=False)
+    if isinstance(model, Search):
+        model = model.fit(*known_at(rows[0])).best_estimator_
+    forecasts = []
+    for start in range(0, len(rows), ROWS_AT_ONCE):
+        examples = [known_at(row) for row in rows[start : start + ROWS_AT_ONCE]]
+        fitted = model.fit_many([model] * len(examples), examples)
+        forecasts += [m.predict(each.X)[-1] for m, each in zip(fitted, examples, strict=True)]
     return pd.DataFrame({"forecast_mm": forecasts}, rings.position[rows])
 
 
-def _refit(model: Model, rows: range, data: tuple) -> list[float]:
-    fitted = copy(model).fit(*(_problem(row, *data) for row in rows))
-    return [prediction[-1] for prediction in fitted.predictions_]
-
-
-def _problem(row: int, X: Floats, y: Floats, lead: int, seed: int, steps: Preprocessing) -> Problem:
-    size = row - lead + 1  # the first `lead` rows have no features
-    known = size - lead
-    reduced = features.reducer(steps.components).fit(X[:known]).transform(X[:size])
-    target = np.r_[y[:known], np.full(lead, np.nan)]
-    return Problem(reduced, target, *hold_back(size, known), two_way=False, seed=seed)
-
-
 def paper_b(drive: Drive, rows: range, lead: int, seed: int) -> pd.DataFrame:
-    """Forecast `rows` in mm with BNGR on its most plausible inputs, in the drive's row order.
+    """Forecast with BNGR on its most plausible inputs, in the drive's row order.
 
     The inputs are searched again only when the history has grown by a quarter.
+
+    Parameters:
+        drive, rows, lead, seed: As for every forecaster.
+
+    Returns:
+        `forecast_mm` by position.
     """
     rings, fits, searched = _surveyed(drive), [], 0
     if rings.inputs.columns.empty:
@@ -74,7 +86,7 @@ def paper_b(drive: Drive, rows: range, lead: int, seed: int) -> pd.DataFrame:
 
 
 def _regress(inputs: pd.DataFrame, known: pd.Series, row: int) -> float:
-    X = inputs.fillna(inputs.iloc[: len(known)].mean()).to_numpy()
+    X = fill_missing(inputs, inputs.iloc[: len(known)]).to_numpy()
     return bngr.BNGR().fit(X[: len(known)], known).predict(X[[row]])[0]
 
 

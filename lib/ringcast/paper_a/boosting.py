@@ -1,80 +1,77 @@
 """Paper A's second baseline: XGBoost, tuned by a seeded random search (3.3)."""
 
-from collections.abc import Sequence
-from itertools import islice, product
-from typing import Any, Self
-
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
-from xgboost import Booster, QuantileDMatrix
+from scipy.stats import loguniform, randint, uniform
+from sklearn.model_selection import ParameterSampler
+from xgboost import XGBRegressor
 
-from ringcast.paper_a.model import Problem
-from ringcast.parallel import spread
+from ringcast.arrays import Floats
+from ringcast.paper_a.estimator import Model, Scaled
+from ringcast.paper_a.search import Search
 
-Settings = dict[str, Any]
-
-
-def random_settings(count: int = 30, seed: int = 0) -> list[Settings]:
-    """Draws from paper A's ranges, the learning rate on a log scale."""
-    rng = np.random.default_rng(seed)
-    return [
-        {
-            "n_estimators": int(rng.integers(100, 500, endpoint=True)),
-            "max_depth": int(rng.integers(3, 8, endpoint=True)),
-            "learning_rate": round(0.01 * 30 ** rng.random(), 3),
-            "subsample": round(rng.uniform(0.6, 1.0), 2),
-            "colsample_bytree": round(rng.uniform(0.6, 1.0), 2),
-        }
-        for _ in range(count)
-    ]
+RANGES = {
+    "n_estimators": randint(100, 501),
+    "max_depth": randint(3, 9),
+    "learning_rate": loguniform(0.01, 0.3),
+    "subsample": uniform(loc=0.6, scale=0.4),
+    "colsample_bytree": uniform(loc=0.6, scale=0.4),
+}
 
 
-class Boosted:
-    """Fits each candidate, by default `random_settings()`, and keeps the least validation loss.
+class XGBoost(Model):
+    """`XGBRegressor` at one setting, on the same scaled target as the networks.
+
+    Parameters:
+        n_estimators, max_depth, learning_rate, subsample, colsample_bytree: The five settings
+            that the paper tunes, with XGBoost's own meanings and defaults.
+        target_scaling: `minmax` (0 to 1 on the training rows) or `standard`.
+        random_state: The seed of the samples of rows and columns.
 
     Attributes:
-        predictions_: The winner's settlement in mm at every row, for each problem.
-        trials_: Every candidate with its validation loss, best first, for each problem.
+        regressor_: The fitted `XGBRegressor`.
+
+    >>> XGBoost().fit([[0], [0], [1], [1]], [-5, -5, -20, -20]).predict([[1]]).round().tolist()
+    [-20.0]
     """
 
-    def __init__(self, candidates: Sequence[Settings] | None = None) -> None:
-        self.candidates = candidates
+    def __init__(
+        self,
+        n_estimators: int = 100,
+        max_depth: int = 6,
+        learning_rate: float = 0.3,
+        subsample: float = 1.0,
+        colsample_bytree: float = 1.0,
+        target_scaling: str = "minmax",
+        random_state: int = 0,
+    ) -> None:
+        self.n_estimators = n_estimators
+        self.max_depth = max_depth
+        self.learning_rate = learning_rate
+        self.subsample = subsample
+        self.colsample_bytree = colsample_bytree
+        self.target_scaling = target_scaling
+        self.random_state = random_state
 
-    def fit(self, *problems: Problem) -> Self:
-        """Search the candidates for each problem."""
-        candidates = self.candidates or random_settings()
-        calls = list(product(problems, candidates))
-        tried = iter(spread(_boost, calls, "trees", threads=True))
-        self.predictions_, self.trials_ = [], []
-        for problem in problems:
-            predictions = np.array(list(islice(tried, len(candidates))))
-            losses = ((predictions - problem.scaled_target)[:, problem.tune] ** 2).mean(axis=1)
-            trials = pd.DataFrame(candidates).assign(**{"validation loss": losses})
-            self.predictions_.append(problem.to_mm(predictions[losses.argmin()]))
-            self.trials_.append(
-                trials.sort_values("validation loss", kind="stable", ignore_index=True)
-            )
-        return self
+    def _fit(self, data: Scaled) -> None:
+        settings = {name: getattr(self, name) for name in RANGES}
+        self.regressor_ = XGBRegressor(**settings, n_jobs=1, random_state=self.random_state)
+        self.regressor_.fit(data.X[data.training], data.y[data.training])
+        errors = self._predict(data.X[data.validation]) - data.y[data.validation]
+        self.validation_loss_ = float(np.mean(errors**2))
 
-    @property
-    def searches(self) -> bool:
-        """Whether there are settings to choose between."""
-        return not self.candidates or len(self.candidates) > 1
-
-    def tuned(self) -> Self:
-        """An unfitted copy that keeps to the settings that won on the first problem."""
-        return type(self)(self.trials_[0].drop(columns="validation loss").to_dict("records")[:1])
+    def _predict(self, X: Floats) -> NDArray:
+        return self.regressor_.predict(X)
 
 
-def _boost(problem: Problem, settings: Settings) -> NDArray:
-    """What `XGBRegressor` predicts, without the callbacks that keep threads waiting."""
-    rows = QuantileDMatrix(
-        problem.features[problem.fit], problem.scaled_target[problem.fit], nthread=1
-    )
-    parameters = settings | {"nthread": 1, "seed": problem.seed}
-    rounds = parameters.pop("n_estimators", 100)
-    booster = Booster(parameters, [rows])
-    for number in range(rounds):
-        booster.update(rows, number)
-    return booster.inplace_predict(problem.features)
+def random_search(draws: int = 30, seed: int = 0) -> Search:
+    """XGBoost over settings drawn from the paper's ranges, the learning rate on a log scale.
+
+    Parameters:
+        draws: How many settings to try.
+        seed: The seed of the draws.
+
+    Returns:
+        An unfitted search.
+    """
+    return Search(XGBoost(), list(ParameterSampler(RANGES, draws, random_state=seed)))

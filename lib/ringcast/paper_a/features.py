@@ -1,4 +1,4 @@
-"""Paper A's preprocessing (3.1): smoothing, EMD, lags and PCA."""
+"""Paper A's table of features (3.1.5): the inputs, with the modes and lags of each series."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -6,16 +6,12 @@ from functools import lru_cache
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
-from scipy.ndimage import convolve1d
-from sklearn.decomposition import PCA
-from sklearn.impute import SimpleImputer
-from sklearn.pipeline import Pipeline
-from sklearn.preprocessing import StandardScaler
 
 from ringcast.arrays import Floats
 from ringcast.drive import Drive
-from ringcast.errors import InputError
+from ringcast.paper_a.emd import decompose, modes_of
+from ringcast.paper_a.lags import lagged
+from ringcast.paper_a.smoothing import smooth
 
 
 @dataclass(frozen=True)
@@ -30,6 +26,8 @@ class Preprocessing:
         components: Principal components to keep: a count, a share of the variance, or None
             for no PCA.
         separately: Whether training and test rows are smoothed and decomposed apart.
+        residue: Whether the residue of each decomposition is a feature too.
+        ring_number: Whether the position is a feature too.
     """
 
     half_width: int = 2
@@ -38,87 +36,43 @@ class Preprocessing:
     lags: int = 3
     components: int | float | None = 3
     separately: bool = False
-
-
-def gaussian_weights(half_width: int = 2, sigma: float = 1.0) -> Floats:
-    """exp(-k^2 / (2 sigma^2)) for k from -half_width to half_width, scaled to sum to 1."""
-    if half_width < 0 or sigma <= 0:
-        raise InputError("Smoothing needs a half-width of 0 or more and a positive sigma.")
-    weights = np.exp(-(np.arange(-half_width, half_width + 1) ** 2) / (2 * sigma**2))
-    return weights / weights.sum()
-
-
-def smooth(values: ArrayLike, half_width: int = 2, sigma: float = 1.0) -> pd.Series:
-    """The centred Gaussian-weighted mean of Eq. 1, renormalised at the ends, in the same unit.
-
-    >>> smooth([0, 0, 0, 0, 1, 0, 0, 0, 0])[2:7].round(3).tolist()
-    [0.054, 0.244, 0.403, 0.244, 0.054]
-    """
-    signal, weights = _complete(values), gaussian_weights(half_width, sigma)
-    present = convolve1d(np.ones_like(signal), weights, mode="constant")
-    index = values.index if isinstance(values, pd.Series) else None
-    return pd.Series(convolve1d(signal, weights, mode="constant") / present, index)
-
-
-def decompose(values: ArrayLike, imfs: int = 3) -> tuple[Floats, Floats]:
-    """Eq. 2: the first `imfs` intrinsic mode functions as rows, and the residue, in the same unit.
-
-    Sifting stops at SD = 0.2 or after 200 sifts. Modes that a short series lacks are zero.
-
-    >>> t = np.arange(60)
-    >>> modes, residue = decompose(np.sin(t) + t / 10)
-    >>> bool(np.abs(modes[0] - np.sin(t))[10:-10].max() < 0.1)
-    True
-    """
-    from PyEMD import EMD  # slow to import
-
-    signal = _complete(values)
-    modes = np.zeros((imfs, len(signal)))
-    if imfs and len(signal) >= 5:  # sifting needs three turning points
-        # PyEMD's energy ratio is the usual SD. Its other two tests are switched off.
-        emd = EMD(energy_ratio_thr=0.2, std_thr=0, svar_thr=0, MAX_ITERATION=201)
-        with np.errstate(divide="ignore", invalid="ignore"):  # one of those divides by the mode
-            emd.emd(signal, max_imf=imfs)
-        found, _ = emd.get_imfs_and_residue()
-        modes[: len(found)] = found
-    return modes, signal - modes.sum(axis=0)
-
-
-def lagged(series: pd.Series, lags: int = 3) -> pd.DataFrame:
-    """Eq. 3: column `lag k` holds the value k rows earlier.
-
-    >>> lagged(pd.Series([5.0, 6.0, 7.0]), 2).iloc[-1].tolist()
-    [6.0, 5.0]
-    """
-    return pd.DataFrame({f"lag {k}": series.shift(k) for k in range(1, lags + 1)}, series.index)
-
-
-def modes_of(series: pd.Series, imfs: int = 3) -> pd.DataFrame:
-    """The decomposition of a series as a table, with columns `IMF k` and `residue`."""
-    modes, residue = decompose(series, imfs)
-    names = [f"IMF {k + 1}" for k in range(imfs)]
-    return pd.DataFrame(modes.T, series.index, names).assign(residue=residue)
+    residue: bool = False
+    ring_number: bool = False
 
 
 def in_hindsight(smoothed: Sequence[pd.Series], steps: Preprocessing) -> pd.DataFrame:
-    """The modes at each row and the lags before it, from the parts of a smoothed series."""
-    modes = pd.concat(modes_of(part, steps.imfs) for part in smoothed).drop(columns="residue")
+    """The modes at each row and the lags before it, as the hindcast protocol has them.
+
+    Parameters:
+        smoothed: The consecutive parts of a smoothed series in mm, each decomposed on its own.
+        steps: How many modes and lags.
+
+    Returns:
+        Columns `IMF k`, `residue` and `lag k`, in mm.
+    """
+    modes = pd.concat(modes_of(part, steps.imfs) for part in smoothed)
     return modes.join(lagged(pd.concat(smoothed), steps.lags))
 
 
 def in_real_time(series: pd.Series, steps: Preprocessing, lead: int = 1) -> pd.DataFrame:
-    """The same columns as they could be known: from the readings `lead` or more rows back.
+    """The same columns as they could be known: smoothing and EMD are redone on each prefix.
 
-    Smoothing and EMD are redone on each prefix. The modes are those at its last row.
+    Parameters:
+        series: The readings, in mm.
+        steps: The smoothing, and how many modes and lags.
+        lead: A row's prefix ends this many readings before it.
+
+    Returns:
+        Columns `IMF k`, `residue` and `lag k`, in mm, from the end of each row's prefix.
 
     >>> known = in_real_time(pd.Series([3.0, 3.0, 3.0, 90.0]), Preprocessing(imfs=0, lags=2))
     >>> known.iloc[-1].round(6).to_dict()
-    {'lag 1': 3.0, 'lag 2': 3.0}
+    {'residue': 3.0, 'lag 1': 3.0, 'lag 2': 3.0}
     """
-    names = [f"IMF {k + 1}" for k in range(steps.imfs)]
-    names += [f"lag {k + 1}" for k in range(steps.lags)]
+    modes = [f"IMF {k + 1}" for k in range(steps.imfs)]
+    lags = [f"lag {k + 1}" for k in range(steps.lags)]
     ends = _prefix_ends(tuple(series), steps.half_width, steps.sigma, steps.imfs, steps.lags)
-    return pd.DataFrame(ends, series.index, names).shift(lead)
+    return pd.DataFrame(ends, series.index, [*modes, "residue", *lags]).shift(lead)
 
 
 @lru_cache(maxsize=512)  # several models and audit cases ask for the same series
@@ -126,29 +80,31 @@ def _prefix_ends(values: tuple, half_width: int, sigma: float, imfs: int, lags: 
     rows = []
     for count in range(1, len(values) + 1):
         smoothed = smooth(values[:count], half_width, sigma).to_numpy()
+        modes, residue = decompose(smoothed, imfs)
         latest = smoothed[np.maximum(count - 1 - np.arange(lags), 0)]
-        rows.append(np.r_[decompose(smoothed, imfs)[0][:, -1], latest])
+        rows.append(np.r_[modes[:, -1], residue[-1], latest])
     return np.array(rows)
 
 
-def feature_table(rings: Drive, columns_of: Callable[[pd.Series], pd.DataFrame]) -> pd.DataFrame:
-    """The inputs of the surveyed rings, beside the columns made from each settlement series."""
-    made = [columns_of(y.dropna()).add_prefix(f"{name} ") for name, y in rings.series.items()]
-    return pd.concat([rings.inputs, *(part.reindex(rings.position) for part in made)], axis=1)
+def feature_table(
+    rings: Drive, steps: Preprocessing, columns_of: Callable[[pd.Series], pd.DataFrame]
+) -> pd.DataFrame:
+    """The inputs, beside the columns made from each settlement series.
 
+    Parameters:
+        rings: The surveyed rings.
+        steps: Which of the optional features to keep.
+        columns_of: Makes the modes and lags of one series of readings.
 
-def reducer(components: int | float | None = 3) -> Pipeline:
-    """Eq. 4-6, unfitted: standardise, then keep a count or a variance share of the components.
-
-    A column that starts late is given its training mean before its first value.
+    Returns:
+        A row for each ring. Inputs keep their units, and modes and lags are in mm.
     """
-    pca = "passthrough" if components is None else PCA(components, svd_solver="full")
-    fill = SimpleImputer(keep_empty_features=True)
-    return Pipeline([("fill", fill), ("scale", StandardScaler()), ("pca", pca)])
-
-
-def _complete(values: ArrayLike) -> Floats:
-    signal = np.array(values, dtype=float)
-    if not np.isfinite(signal).all():
-        raise InputError("A series with gaps cannot be smoothed or decomposed. Drop them first.")
-    return signal
+    parts = [rings.inputs]
+    if steps.ring_number:
+        parts.append(pd.DataFrame({"position": pd.to_numeric(rings.position)}, rings.position))
+    for name, series in rings.series.items():
+        columns = columns_of(series.dropna())
+        if not steps.residue:
+            columns = columns.drop(columns="residue")
+        parts.append(columns.add_prefix(f"{name} ").reindex(rings.position))
+    return pd.concat(parts, axis=1)

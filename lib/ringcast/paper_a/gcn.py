@@ -1,135 +1,129 @@
-"""Paper A's graph convolutional network over adjacent rings (3.2)."""
+"""Paper A's graph convolutional network over adjacent rings (3.2, Table 2)."""
 
 from collections import defaultdict
-from functools import cached_property, partial
+from collections.abc import Sequence
 from itertools import pairwise
+from math import ceil
 from typing import Any, Self
 
 import numpy as np
-import torch
-from numba import njit
 from numpy.typing import NDArray
+from sklearn.base import clone
 from torch import Tensor, nn
-from torch_geometric.nn import DenseGCNConv
-from torch_geometric.nn.conv.gcn_conv import gcn_norm
+from torch_geometric.nn import GCNConv
 
-from ringcast.paper_a.model import Problem
-from ringcast.paper_a.stacking import Linear, Recipe, linear
-from ringcast.paper_a.training import Job, Trained, train
+from ringcast.arrays import Floats
+from ringcast.paper_a.adjacency import chain
+from ringcast.paper_a.estimator import Examples, Scaled
+from ringcast.paper_a.training import Network, Recipe, isolated_torch, train
+from ringcast.parallel import spread
 
 WIDTHS = (64, 32, 16)
-RATE = 5e-3
-
-
-def chain(nodes: int, two_way: bool = True) -> Tensor:
-    """A + I of Eq. 7-8: entry (i, j) is 1 where ring i draws on ring j.
-
-    >>> chain(3).int().tolist()
-    [[1, 1, 0], [1, 1, 1], [0, 1, 1]]
-    """
-    return torch.ones(nodes, nodes).triu(-1).tril(1 if two_way else 0)
+NODES_PER_BATCH = 4_000  # larger batches fall out of the processor's cache
 
 
 class GraphNetwork(nn.Module):
     """Three layers of H <- ReLU(D^-1/2 (A + I) D^-1/2 H W + b), then a linear one.
 
-    `adjacency` may join adjacent rings only. torch-geometric holds the weights and normalises
-    the graph. The product is written out, so that many networks run as one batch at a cost
-    linear in the rings; a test checks it and its gradient against `GCNConv`.
+    The convolution is Kipf and Welling's (2017, arXiv:1609.02907).
+
+    Parameters:
+        inputs: The number of features.
+        edge_index: The edges of A, from `adjacency.chain`.
     """
 
-    def __init__(self, inputs: int, adjacency: Tensor) -> None:
+    def __init__(self, inputs: int, edge_index: Tensor) -> None:
         super().__init__()
-        self.adjacency = adjacency
+        self.edge_index = edge_index
         sizes = pairwise((inputs, *WIDTHS))
-        self.layers: Any = nn.ModuleList(DenseGCNConv(*pair) for pair in sizes)
-        self.linear = Linear(WIDTHS[-1], 1)
-
-    @cached_property
-    def shares(self) -> NDArray:
-        """The three diagonals of D^-1/2 (A + I) D^-1/2 by ring, and those of its transpose."""
-        (source, target), weight = gcn_norm(
-            self.adjacency.T.nonzero().T, dtype=self.adjacency.dtype
-        )
-        shares = weight.new_zeros(2, len(self.adjacency), 3)
-        shares[0, target, 1 + source - target] = shares[1, source, 1 + target - source] = weight
-        return shares.numpy()
+        self.layers: Any = nn.ModuleList(GCNConv(*pair, cached=True) for pair in sizes)
+        self.linear = nn.Linear(WIDTHS[-1], 1)
 
     def forward(self, x: Tensor) -> Tensor:
         """From rings by features to one value per ring."""
         for layer in self.layers:
-            x = linear(_Mix.apply(x, self.shares), layer.lin.weight, layer.bias).relu_()
+            x = layer(x, self.edge_index).relu()
         return self.linear(x).squeeze(-1)
 
-    def stages(self) -> list[tuple[str, Any]]:
+    def stages(self) -> list[tuple[str, int]]:
         """The name and the output width of each layer."""
         graph = [(f"graph layer {k}", layer.out_channels) for k, layer in enumerate(self.layers, 1)]
         return [("input", self.layers[0].in_channels), *graph, ("linear", self.linear.out_features)]
 
 
-class _Mix(torch.autograd.Function):
-    """Mix each ring's values with its neighbours'. Gradients go back through the transpose."""
+class GCN(Network):
+    """The graph network, trained on the whole graph at once.
 
-    @staticmethod
-    def forward(ctx: Any, x: Tensor, shares: NDArray) -> Tensor:
-        ctx.transposed = shares[1]
-        return torch.from_numpy(_mixed(x.contiguous().numpy(), shares[0]))
+    Parameters:
+        recipe: How it is trained.
+        rate: The first learning rate.
+        edges: Whether rings are joined at all.
+        two_way: Whether a ring also draws on later rings, as in the paper.
+        target_scaling: `minmax` (0 to 1 on the training rows) or `standard`.
+        random_state: The seed of the first weights.
 
-    @staticmethod
-    def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor, None]:
-        return torch.from_numpy(_mixed(gradients[0].contiguous().numpy(), ctx.transposed)), None
-
-
-@njit(cache=True, nogil=True)
-def _mixed(values: NDArray, shares: NDArray) -> NDArray:
-    rings, width = values.shape[-2:]
-    x = values.reshape(-1, rings, width)
-    mixed = np.empty_like(x)
-    for k in range(len(x)):
-        for i in range(rings):
-            before, after = max(i - 1, 0), min(i + 1, rings - 1)
-            a, b, c = shares[i, 0], shares[i, 1], shares[i, 2]
-            c = c if after > i else x.dtype.type(0)  # a batch may end before the graph does
-            for j in range(width):
-                mixed[k, i, j] = a * x[k, before, j] + b * x[k, i, j] + c * x[k, after, j]
-    return mixed.reshape(values.shape)
-
-
-class GCN:
-    """The graph network, trained on the whole graph at once. Without `edges`, rings stand alone.
-
-    Attributes:
-        predictions_: Settlement in mm at every row, for each problem.
-        histories_: The losses of each epoch, for each problem.
+    >>> x = np.linspace(-1, 1, 20)[:, None]
+    >>> GCN().fit(x, -10 + 5 * x[:, 0]).predict(x)[[5, 14]].round().tolist()
+    [-12.0, -8.0]
     """
 
-    def __init__(self, recipe: Recipe = Recipe(), edges: bool = True) -> None:
-        self.edges = edges
+    def __init__(
+        self,
+        recipe: Recipe = Recipe(),
+        rate: float = 5e-3,
+        edges: bool = True,
+        two_way: bool = True,
+        target_scaling: str = "minmax",
+        random_state: int = 0,
+    ) -> None:
         self.recipe = recipe
+        self.rate = rate
+        self.edges = edges
+        self.two_way = two_way
+        self.target_scaling = target_scaling
+        self.random_state = random_state
 
-    def fit(self, *problems: Problem) -> Self:
-        """Train one network for each problem."""
+    @classmethod
+    def fit_many(cls, models: Sequence[Self], examples: Sequence[Examples]) -> list[Self]:
+        """As `Model.fit_many`. Networks with the same graph and recipe train as one batch."""
+        models = [clone(model) for model in models]
+        data = [model._scaled(*each) for model, each in zip(models, examples, strict=True)]
         alike = defaultdict(list)
-        for problem in problems:
-            rows, inputs = problem.features.shape
-            # Padding would reach back along a two-way edge, so those graphs share a batch by size.
-            alike[inputs, problem.two_way, rows * problem.two_way].append(problem)
-        trained: dict[Problem, Trained] = {}
-        for (inputs, two_way, _), group in alike.items():
-            adjacency = chain(max(len(problem.features) for problem in group), two_way)
-            adjacency = adjacency if self.edges else adjacency.diag().diag()
-            jobs = [Job(problem, problem.features, RATE) for problem in group]
-            results = train(partial(GraphNetwork, inputs, adjacency), jobs, self.recipe)
-            trained.update(zip(group, results, strict=True))
-        self.predictions_ = [trained[problem].prediction for problem in problems]
-        self.histories_ = [trained[problem].history for problem in problems]
-        return self
+        for k, model in enumerate(models):
+            rings, inputs = data[k].X.shape
+            # Padding would reach back along a two-way edge, so those graphs must be equally long.
+            length = rings if model.two_way else None
+            alike[model.recipe, model.rate, model.edges, inputs, length].append(k)
+        batches = []
+        for group in alike.values():
+            count = ceil(sum(len(data[k].X) for k in group) / NODES_PER_BATCH)
+            batches += np.array_split(group, min(count, len(group)))
+        calls = [([models[k] for k in batch], [data[k] for k in batch]) for batch in batches]
+        for batch, fitted in zip(batches, spread(_fit_batch, calls, cls.__name__), strict=True):
+            for k, model in zip(batch, fitted, strict=True):
+                models[k] = model
+        return models
 
-    @property
-    def searches(self) -> bool:
-        """Whether there are settings to choose between."""
-        return False
+    def for_protocol(self, seed: int, two_way: bool) -> Self:
+        """As `Model.for_protocol`. A network that has forward edges only keeps them."""
+        return clone(self).set_params(random_state=seed, two_way=self.two_way and two_way)
 
-    def tuned(self) -> Self:
-        """An unfitted copy; the paper searches no settings for this model."""
-        return type(self)(self.recipe, self.edges)
+    def _fit(self, data: Scaled) -> None:
+        _fit_batch([self], [data])
+
+    def _predict(self, X: Floats) -> NDArray:
+        with isolated_torch():
+            return self._run(self._network(*X.shape), X)
+
+    def _network(self, rings: int, inputs: int) -> GraphNetwork:
+        return GraphNetwork(inputs, chain(rings if self.edges else 1, self.two_way))
+
+
+def _fit_batch(models: list[Any], data: list[Scaled]) -> list[Any]:
+    first, seeds = models[0], [model.random_state for model in models]
+    with isolated_torch():
+        network = first._network(*max(each.X.shape for each in data))
+        results = train(network, data, seeds, first.rate, first.recipe)
+    for model, result in zip(models, results, strict=True):
+        model._keep(*result)
+    return models

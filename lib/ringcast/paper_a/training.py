@@ -1,9 +1,9 @@
-"""Paper A's training recipe (3.2, 3.3), run on many small networks as one batch."""
+"""Paper A's training recipe (3.2, 3.3), for one network or for many at once."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,157 +11,186 @@ import pandas as pd
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
 
-from ringcast.arrays import Floats, Mask
-from ringcast.paper_a.model import Problem
-from ringcast.paper_a.stacking import Recipe, Stack
-from ringcast.parallel import spread
+from ringcast.paper_a.estimator import Model, Scaled
+from ringcast.paper_a.stacking import Stack
 
-WEIGHTS_PER_BATCH = 600_000  # larger batches fall out of the processor's cache
-ROWS_PER_BATCH = 3_200
-_SEEDING = threading.Lock()  # torch has one seed for all the threads of a cluster's worker
 HISTORY = ["training loss", "validation loss", "rate"]
+_TORCH = threading.Lock()  # torch has one random state for all the threads of a cluster's worker
 
 
-@dataclass(frozen=True, eq=False)
-class Job:
-    """One network to train. `inputs` holds what it is given for each row of the problem."""
+@dataclass(frozen=True)
+class Recipe:
+    """How a network is trained: AdamW on the mean squared error of the scaled target.
 
-    problem: Problem
-    inputs: Floats
-    rate: float
-    dropout: float = 0.0
-
-
-@dataclass(frozen=True, eq=False)
-class Trained:
-    """The prediction in mm at the best epoch, and the losses of each epoch."""
-
-    prediction: Floats
-    history: pd.DataFrame
-
-
-def train(build: Callable[[], nn.Module], jobs: Sequence[Job], recipe: Recipe) -> list[Trained]:
-    """Train a fresh `build()` for each job. A job's result does not depend on the others.
-
-    The network must also work with a leading axis of jobs on its inputs and on every weight.
-    Shorter jobs are padded at the end, which must not change the network's earlier outputs.
-    A network that uses dropout has a `dropout_shape`, and takes a mask of that shape per row.
+    Attributes:
+        epochs: The most passes over the training rows.
+        weight_decay: AdamW's decay.
+        clip: The largest norm of the gradient.
+        patience: Epochs without a better validation loss before training stops, or None.
+        plateau: The rate is halved after more than this many such epochs.
+        average: Decay of the moving average of the weights, which validates and predicts.
+            With 0 there is no averaging.
+        warm_up: Whether that decay starts low, as min(average, (1 + step) / (10 + step)).
+        restore_best: Whether the best epoch's weights are kept, or else the last epoch's.
     """
-    weights = sum(weight.numel() for weight in _seeded(build).parameters())
-    rows = recipe.batch_size or max(len(job.inputs) for job in jobs)
-    size = max(1, min(WEIGHTS_PER_BATCH // weights, ROWS_PER_BATCH // rows))
-    batches = np.array_split(np.array(jobs, dtype=object), -(-len(jobs) // size))
-    results = spread(
-        _train_batch, [(build, list(batch), recipe) for batch in batches], "networks", threads=True
-    )
-    return [trained for batch in results for trained in batch]
+
+    epochs: int = 300
+    weight_decay: float = 1e-4
+    clip: float = 1.0
+    patience: int | None = 50
+    plateau: int = 20
+    average: float = 0.999
+    warm_up: bool = True
+    restore_best: bool = True
+
+    def decay(self, step: int) -> float:
+        """The share of the weight average that is kept at a step, counted from 1."""
+        if step == 1:
+            return 0.0
+        if self.warm_up:
+            return min(self.average, (1 + step) / (10 + step))
+        return self.average
 
 
-def _seeded(build: Callable[[], nn.Module], seed: int = 0) -> nn.Module:
-    """A fresh network. torch's own seed is left as it was."""
-    with _SEEDING, torch.random.fork_rng(devices=[]):
-        torch.default_generator.manual_seed(seed)
-        return build()
+class Network(Model):
+    """A model that is trained by the recipe.
+
+    Attributes:
+        weights_: The `state_dict` that predicts.
+        history_: The training loss, validation loss and rate of each epoch, counted from 1.
+            Losses are mean squared errors of the scaled target.
+        best_epoch_: The epoch with the least validation loss.
+    """
+
+    rate: float
+    recipe: Recipe
+    random_state: int
+
+    def _keep(self, weights: dict[str, Tensor], history: pd.DataFrame) -> None:
+        losses = history["validation loss"].to_numpy()
+        self.weights_, self.history_, self.best_epoch_ = weights, history, int(losses.argmin()) + 1
+        self.validation_loss_ = float(losses.min() if self.recipe.restore_best else losses[-1])
+
+    def _run(self, network: nn.Module, inputs: NDArray) -> NDArray:
+        network.load_state_dict(self.weights_)
+        with torch.no_grad():
+            return network.eval()(torch.tensor(inputs, dtype=torch.get_default_dtype())).numpy()
 
 
-def _train_batch(build: Callable[[], nn.Module], jobs: list[Job], recipe: Recipe) -> list[Trained]:
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)  # too small to share, and the sums then have one order
-    try:
-        return _Batch(build, jobs, recipe).run()
-    finally:
-        torch.set_num_threads(threads)
+@contextmanager
+def isolated_torch() -> Iterator[None]:
+    """Use torch on one thread, and leave its random state as it was.
+
+    The networks are too small to share among threads, and their sums then have one order.
+    """
+    with _TORCH, torch.random.fork_rng(devices=[]):
+        threads = torch.get_num_threads()
+        torch.set_num_threads(1)
+        try:
+            yield
+        finally:
+            torch.set_num_threads(threads)
 
 
-class _Batch:
-    """Networks of one shape, trained together. `live` lists the jobs that are still training."""
+def initial_weights(network: nn.Module, seed: int) -> Tensor:
+    """Seed torch, let each layer draw its weights afresh, and give them as one vector."""
+    torch.default_generator.manual_seed(seed)
+    layer: Any
+    for layer in network.modules():
+        if hasattr(layer, "reset_parameters"):
+            layer.reset_parameters()
+    return nn.utils.parameters_to_vector(network.parameters()).detach()
 
-    def __init__(self, build: Callable[[], nn.Module], jobs: list[Job], recipe: Recipe) -> None:
-        self.jobs, self.recipe = jobs, recipe
-        problems = [job.problem for job in jobs]
-        fresh = {seed: _seeded(build, seed) for seed in {problem.seed for problem in problems}}
-        self.stack = Stack([fresh[problem.seed] for problem in problems])
-        self.inputs = self._padded([job.inputs for job in jobs])
-        self.target = self._padded([problem.scaled_target for problem in problems])
-        self.tune = self._padded([problem.tune / problem.tune.sum() for problem in problems])
-        self.fit = self._padded([problem.fit for problem in problems])
-        self.random = [np.random.default_rng(problem.seed) for problem in problems]
-        self.rate = np.array([job.rate for job in jobs])
-        self.live = np.arange(len(jobs))
 
-    def run(self) -> list[Trained]:
-        count, recipe = len(self.jobs), self.recipe
-        history = np.full((count, recipe.epochs, len(HISTORY)), np.nan)
-        predictions = np.zeros(self.target.shape)
-        best, stale, flat = np.full(count, np.inf), np.zeros(count), np.zeros(count)
-        for epoch in range(recipe.epochs):
-            live = self.live
-            training_loss = self._epoch()
-            with torch.inference_mode():
-                predicted = self.stack.averaged(self.inputs)
-            loss = ((predicted - self.target) ** 2 * self.tune).sum(dim=1).numpy()
-            history[live, epoch] = np.column_stack([training_loss, loss, self.rate[live]])
+def train(
+    network: nn.Module,
+    data: Sequence[Scaled],
+    seeds: Sequence[int],
+    rate: float,
+    recipe: Recipe,
+    batch_size: int | None = None,
+) -> list[tuple[dict[str, Tensor], pd.DataFrame]]:
+    """Train a copy of `network` on each set of data. No copy's result depends on the others.
 
-            better = loss < best[live]
-            best[live[better]], predictions[live[better]] = loss[better], predicted.numpy()[better]
-            stale[live], flat[live] = (stale[live] + 1) * ~better, (flat[live] + 1) * ~better
-            self.rate[flat > recipe.plateau] /= 2
-            flat[flat > recipe.plateau] = 0
-            self._keep(stale[live] < recipe.patience)
-            if not len(self.live):
-                break
-        epochs = pd.RangeIndex(1, recipe.epochs + 1, name="epoch")
-        return [
-            Trained(
-                job.problem.to_mm(prediction[: len(job.inputs)]),
-                pd.DataFrame(losses[ran], epochs[ran], HISTORY),
+    Parameters:
+        network: Gives a value for each row of its input. Shorter sets are padded at the end,
+            which must not change its earlier outputs.
+        data: What each copy learns from.
+        seeds: The seed of each copy.
+        rate: The first learning rate.
+        recipe: The other settings.
+        batch_size: Rows in a step, or None for the whole graph. Only for a single copy.
+
+    Returns:
+        For each copy, its averaged weights as a `state_dict`, and its history.
+    """
+    weights = torch.stack([initial_weights(network, seed) for seed in seeds])
+    stack = Stack(network, weights, rate, recipe.weight_decay)
+    X, y, training, validation = (_padded(parts) for parts in zip(*data, strict=True))
+    kept, history = weights.clone(), np.empty((len(data), recipe.epochs, len(HISTORY)))
+    rates, least = np.full(len(data), rate), np.full(len(data), np.inf)
+    best_epoch, last_epoch = np.zeros(len(data), int), np.zeros(len(data), int)
+    live, step = np.arange(len(data)), 0  # `live` numbers the copies that are still training
+
+    for epoch in range(1, recipe.epochs + 1):
+        network.train()
+        squares = torch.zeros(len(live))
+        for rows in _batches(training, batch_size):
+            errors = _squared_errors(
+                stack(stack.weights, X[:, rows]), y[:, rows], training[:, rows]
             )
-            for job, prediction, losses, ran in zip(
-                self.jobs, predictions, history, history[:, :, -1] > 0, strict=True
-            )
-        ]
+            stack.step(errors / training[:, rows].sum(1), torch.tensor(rates[live]), recipe.clip)
+            step += 1
+            stack.averaged.lerp_(stack.weights.detach(), 1 - recipe.decay(step))
+            squares += errors.detach()
 
-    def _epoch(self) -> NDArray:
-        """One pass over each live job's training rows. Gives the mean loss on the way."""
-        if self.recipe.batch_size is None:
-            total = self._step(self.target, self.fit, self.inputs)
-        else:
-            orders, masks = zip(*map(self._shuffle, self.live.tolist()), strict=True)
-            # Whole steps, so that a job's sums have one order whatever else is in the batch.
-            padded = partial(self._padded, multiple=self.recipe.batch_size)
-            rows = (torch.arange(len(orders))[:, None], padded(orders).long())
-            used = padded([np.ones(len(order)) for order in orders])
-            parts = (self.target[rows], used, self.inputs[rows], padded(masks))
-            steps = zip(*(part.split(self.recipe.batch_size, dim=1) for part in parts), strict=True)
-            total = torch.stack([self._step(*step) for step in steps]).sum(dim=0)
-        return (total / self.fit.sum(dim=1)).numpy()
+        network.eval()
+        with torch.no_grad():
+            errors = _squared_errors(stack(stack.averaged, X), y, validation)
+        loss = (errors / validation.sum(1)).numpy()
+        history[live, epoch - 1] = np.column_stack([squares / training.sum(1), loss, rates[live]])
+        last_epoch[live] = epoch
 
-    def _shuffle(self, k: int) -> tuple[NDArray, NDArray]:
-        """Job k's training rows in a new order, and a dropout mask for each."""
-        job, random = self.jobs[k], self.random[k]
-        order = random.permutation(np.flatnonzero(job.problem.fit))
-        shape: Any = self.stack.network.dropout_shape
-        return order, (random.random((len(order), *shape)) >= job.dropout) / (1 - job.dropout)
+        better = loss < least[live]
+        least[live[better]], best_epoch[live[better]] = loss[better], epoch
+        saved = np.flatnonzero(better).tolist() if recipe.restore_best else slice(None)
+        kept[live[saved].tolist()] = stack.averaged[saved]
 
-    def _step(self, target: Tensor, used: Tensor, *given: Tensor) -> Tensor:
-        """One update from the `used` rows. Gives each job's sum of squared errors."""
-        squares = ((self.stack.network(*given) - target) ** 2 * used).sum(dim=1)
-        count = used.sum(dim=1)
-        loss = (squares / count.clamp(min=1)).sum()
-        self.stack.step(loss, count.numpy() > 0, self.rate[self.live], self.recipe)
-        return squares.detach()
+        stale = epoch - best_epoch[live]
+        rates[live[(stale > 0) & (stale % (recipe.plateau + 1) == 0)]] /= 2
+        going = np.flatnonzero(stale < (recipe.patience or np.inf)).tolist()
+        if not going:
+            break
+        if len(going) < len(live):
+            live = live[going]
+            X, y, training, validation = X[going], y[going], training[going], validation[going]
+            stack.keep(going)
 
-    def _keep(self, going: Mask) -> None:
-        if not going.all():
-            self.live = self.live[going]
-            self.stack.keep(going)
-            for name in ("inputs", "target", "tune", "fit"):
-                setattr(self, name, getattr(self, name)[going])
+    return [
+        (stack.named(row.clone()), _table(losses[:epochs]))
+        for row, losses, epochs in zip(kept, history, last_epoch, strict=True)
+    ]
 
-    def _padded(self, arrays: Sequence[NDArray], multiple: int = 1) -> Tensor:
-        rows = -(-max(map(len, arrays)) // multiple) * multiple
-        padded = np.zeros((len(arrays), rows, *arrays[0].shape[1:]))
-        for place, array in zip(padded, arrays, strict=True):
-            place[: len(array)] = array
-        return torch.from_numpy(padded).to(self.stack.dtype)
+
+def _batches(training: Tensor, size: int | None) -> Sequence[Tensor | slice]:
+    """The rows of each step in an epoch."""
+    if size is None:
+        return [slice(None)]
+    [mask] = training
+    rows = mask.nonzero()[:, 0]
+    return rows[torch.randperm(len(rows))].split(size)
+
+
+def _squared_errors(predicted: Tensor, y: Tensor, mask: Tensor) -> Tensor:
+    return (((predicted - y) * mask) ** 2).sum(dim=1)
+
+
+def _padded(arrays: Sequence[NDArray]) -> Tensor:
+    tensors = [torch.tensor(array, dtype=torch.get_default_dtype()) for array in arrays]
+    return pad_sequence(tensors, batch_first=True)
+
+
+def _table(losses: NDArray) -> pd.DataFrame:
+    return pd.DataFrame(losses, pd.RangeIndex(1, len(losses) + 1, name="epoch"), HISTORY)

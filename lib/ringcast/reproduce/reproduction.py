@@ -16,6 +16,7 @@ from tqdm import tqdm
 
 from ringcast.audits.sites import is_authors
 from ringcast.bngr import holdout
+from ringcast.cache import shared_results
 from ringcast.drive import Drive
 from ringcast.errors import InputError
 from ringcast.io.assemble import read
@@ -28,7 +29,7 @@ from ringcast.resources import NOTEBOOKS
 FEWEST_READINGS = {"rings": 20, "markers": 20, "new_section": 6}
 MOST_READINGS = {"rings": 1_000, "markers": 2_000, "new_section": 2_000}
 PACKAGES = "ringcast numpy pandas scikit-learn numba EMD-signal torch torch-geometric matplotlib"
-SLOWEST = ("06", "07", "08", "05")  # started first, so that the cores finish together
+SLOWEST = ("06", "08", "05")  # started first, so that the cores finish together
 MOST_KERNELS = 4  # each may hold a copy of torch
 LEDGER = "14_claims"
 RECORD = "run.json"
@@ -94,7 +95,7 @@ def reproduce(
             draft.write_text(text + "\n", encoding="utf-8")
 
     jobs = min(cores(), len(runs), MOST_KERNELS)
-    with workers(cores() // jobs):
+    with workers(cores() // jobs), shared_results():
         _execute(runs, out, jobs, publish)
     with whole(out / "README.md") as draft:
         draft.write_text(gallery.render(out, ran, record), encoding="utf-8")

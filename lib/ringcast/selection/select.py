@@ -11,6 +11,7 @@ from ringcast import metrics
 from ringcast.bngr.sensitivity import response_curves, sensitivity
 from ringcast.drive import Drive
 from ringcast.errors import InputError
+from ringcast.imputation import fill_missing
 from ringcast.io.assemble import as_drive
 from ringcast.parallel import progress
 from ringcast.selection.averaging import AveragedBNGR
@@ -99,7 +100,7 @@ def _table(drive: Drive) -> tuple[pd.DataFrame, pd.Series, np.ndarray]:
     drive.require(FEWEST_READINGS, order=False)
     rings = drive.surveyed()
     rings = rings.take(slice(None, None, -(-len(rings) // MOST_READINGS)))
-    X = rings.inputs.fillna(rings.inputs.median())
+    X = fill_missing(rings.inputs, rings.inputs)
     if not (X.nunique() > 1).any():
         raise InputError(f"{drive.name}: It has no input that varies, so none can be selected.")
     if rings.settlement.nunique() == 1:

@@ -123,7 +123,7 @@ def losses(histories: Mapping[str, pd.DataFrame], model: str) -> Figure:
         ax.yaxis.set_major_formatter("{x:g}")
         ax.yaxis.set_minor_formatter(lambda x, _: f"{x:g}" if f"{x:.0e}"[0] in "25" else "")
         ax.set(xlabel="epoch", title=title)
-    axes[0].set_ylabel("mean squared error (standardised)")
+    axes[0].set_ylabel("mean squared error (scaled target)")
     legend_below(figure, axes[0])
     return figure
 
