@@ -142,7 +142,7 @@ def forecast(
     seed: Seed = 0,
 ) -> None:
     """Forecast how much the ground will settle next. It uses one core, and nothing random."""
-    from ringcast.report import wording
+    from ringcast.report.wording import forecast as wording
 
     drive = ringcast.read(file, **reading)
     result = ringcast.forecast(drive, ahead=ahead, level=level, limits=limits)
@@ -155,7 +155,7 @@ def select(
     reading: dict[str, Any], file: File, out: Out, report: Report = True, seed: Seed = 0
 ) -> None:
     """Find the settings that go with the settlement."""
-    from ringcast.report import wording
+    from ringcast.report.wording import selection as wording
 
     result = ringcast.select(ringcast.read(file, **reading), seed=seed)
     result.write(out, report)

@@ -6,7 +6,7 @@ import pytest
 
 from ringcast import Drive, InputError, backtest, forecast
 from ringcast.datasets.simulator import simulate_drive, simulate_marker
-from ringcast.report import wording
+from ringcast.report.wording import forecast as wording
 
 BAND = ["forecast_mm", "lower_mm", "upper_mm"]
 

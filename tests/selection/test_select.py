@@ -5,7 +5,7 @@ import pytest
 
 from ringcast import InputError, select
 from ringcast.datasets.noise import noise_drive
-from ringcast.report import wording
+from ringcast.report.wording import selection as wording
 
 
 def chosen(result):

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ringcast import metrics
-from ringcast.bngr import BNGR, GRNN
+from ringcast.bngr.estimators import BNGR, GRNN
 from ringcast.bngr.screening import SEARCHED, screen
 from ringcast.datasets import published
 from ringcast.drive import Drive

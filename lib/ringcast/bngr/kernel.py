@@ -13,6 +13,9 @@ from numpy.typing import NDArray
 
 from ringcast.arrays import Floats
 
+Subsets = NDArray[np.int64]  # bit j says whether a subset holds input j
+
+EVERY_INPUT = np.array([-1])  # the one subset with all bits set
 PRIOR_BOUND = 50.0  # paper B's upper bound on both v1 and v2
 LANES = 8  # rows are padded to whole vector registers
 FAR = 1e20  # the distance of the padding
@@ -78,11 +81,11 @@ def regress(
 
 
 @compiled
-def score_subsets(columns: Floats, y: Floats, subsets: NDArray[np.int64], like: Any) -> Floats:
-    """For each subset: log likelihood, log evidence, v1, v2, and Eq. 16's log evidence.
+def fit_subsets(columns: Floats, y: Floats, subsets: Subsets, like: Any) -> Floats:
+    """The five arrays of an `evidence.Fit`, with a column for each subset.
 
-    `columns` holds the standardised inputs, one per row. Bit j of a subset says whether it has
-    input j, so -1 has them all. `like` is an array of the float type to work in.
+    `columns` holds the standardised inputs, one per row. `like` is an array of the float type
+    to work in.
     """
     rows = len(y) - 1  # the first row has no predecessor
     starts = np.zeros(rows + 1, dtype=np.int64)
@@ -93,23 +96,16 @@ def score_subsets(columns: Floats, y: Floats, subsets: NDArray[np.int64], like: 
         rises[starts[m - 1] : starts[m - 1] + m] = y[:m] - y[m]
 
     power = rows / 2 + 1
-    constant = math.log(2 / PRIOR_BOUND**2) + math.lgamma(power) - rows / 2 * math.log(math.pi)
-    scores = np.empty((len(subsets), 5))
+    fits = np.empty((5, len(subsets)))
     bits = 1 << np.minimum(np.arange(len(columns)), 62)
     for k in range(len(subsets)):
         log_omega, flat_below = _prepare(columns[(subsets[k] & bits) > 0], excess, rises, starts)
-        shift = log_omega.max()
+        shift = log_omega.max()  # Omega can underflow, so S is found up to this factor
         omega = np.exp(log_omega - shift)
         u, log_s, log_integral = _integrate(excess, rises, starts, omega, flat_below, power)
         v1, least, curvature = _minimum(u, log_s)
-        log_v2 = least + shift - math.log(rows)
-        common = constant + log_omega.sum() / 2 - power * shift
-        scores[k, 0] = (log_omega.sum() - rows * (math.log(2 * math.pi) + log_v2 + 1)) / 2
-        scores[k, 1] = common + log_integral
-        scores[k, 2] = v1
-        scores[k, 3] = math.exp(log_v2)
-        scores[k, 4] = common - power * least + np.log(2 * math.pi / (power * curvature)) / 2
-    return scores
+        fits[:, k] = log_omega.sum(), v1, least + shift, curvature, log_integral - power * shift
+    return fits
 
 
 @compiled

@@ -1,6 +1,5 @@
 """Write a command's tables, and the one self-contained page that explains them."""
 
-import pickle
 from collections.abc import Mapping
 from importlib.metadata import version
 from pathlib import Path
@@ -11,11 +10,10 @@ import pandas as pd
 
 from ringcast.drive import Drive
 from ringcast.io.output import protect, write_csv
-from ringcast.resources import NOTEBOOKS
 
 PACKAGES = ("numpy", "pandas", "scipy", "numba", "torch")
 PAGE = "report.html"
-SIGN = '<meta name="generator" content="ringcast">'
+SIGN = "<title>ringcast "
 
 
 class Result(Protocol):
@@ -55,7 +53,9 @@ def write(
         for name, table in tables.items():
             write_csv(table, Path(draft, f"{name}.csv"), digits=10, caveat=drive.caveat)
         if notebook:
-            Path(draft, PAGE).write_text(_page(result, notebook, Path(draft)), encoding="utf-8")
+            from ringcast.reproduce.reports import render  # only a page needs Jupyter
+
+            Path(draft, PAGE).write_text(render(result, notebook, Path(draft)), encoding="utf-8")
         for name in names:
             Path(draft, name).replace(folder / name)
     # An earlier page would describe tables that are no longer there.
@@ -63,26 +63,3 @@ def write(
         text = old.read_text(encoding="utf-8", errors="replace")
         if SIGN in text and any(f"{name}.csv" in text for name in tables):
             old.unlink()
-
-
-def _page(result: object, notebook: str, folder: Path) -> str:
-    from nbconvert import HTMLExporter
-
-    from ringcast.reproduce.runner import Run
-
-    (folder / "result.pickle").write_bytes(pickle.dumps(result))
-    run = Run(NOTEBOOKS / f"reports/{notebook}.ipynb", {"saved": "result.pickle"})
-    exporter = HTMLExporter(
-        template_name="basic",
-        exclude_input=True,
-        exclude_output_prompt=True,
-        exclude_input_prompt=True,
-        exclude_anchor_links=True,
-    )
-    body, _ = exporter.from_notebook_node(run.execute(folder))
-    style = (NOTEBOOKS / "reports/report.css").read_text(encoding="utf-8")
-    head = f'<meta charset="utf-8">{SIGN}<meta name="viewport" content="width=device-width">'
-    return (
-        f'<!doctype html>\n<html lang="en"><head>{head}<title>ringcast {notebook}</title>'
-        f"<style>{style}</style></head><body>{body}</body></html>\n"
-    )

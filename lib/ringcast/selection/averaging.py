@@ -7,9 +7,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.stats import rankdata
 
-from ringcast import bngr
 from ringcast.arrays import Floats
 from ringcast.bngr import kernel
+from ringcast.bngr.subsets import inclusion, ranked, score, search_table
 
 SHORTLIST = 100  # subsets that go on from the first scoring to the rest
 SHORTLIST_ROWS = 250
@@ -40,7 +40,7 @@ class AveragedBNGR:
 
     def fit(self, X: pd.DataFrame, y: ArrayLike) -> Self:
         """Rank the subsets of the columns of `X`, which may number up to 20."""
-        self.names_, _, target = bngr.search_table(X, y)
+        self.names_, _, target = search_table(X, y)
         columns = X[self.names_].to_numpy(dtype=float).T
         canonical = np.lexsort([*columns, target])
         self.columns_, self.y_ = columns[:, canonical], target[canonical]
@@ -48,16 +48,14 @@ class AveragedBNGR:
         rng = np.random.default_rng(self.seed)
         subsets = np.arange(1, 2 ** len(self.names_))[0 if self.search else -1 :]
         if len(subsets) > SHORTLIST:
-            first = bngr.score([self._shuffled(rng, SHORTLIST_ROWS)], subsets)[0]
+            first = score([self._shuffled(rng, SHORTLIST_ROWS)], subsets)[0]
             subsets = subsets[np.argsort(-first[:, 1], kind="stable")[:SHORTLIST]]
         # Long tables cost more, and their evidence depends less on the order.
         orders = min(MOST_ORDERS, max(4, 3000 // len(self.y_)))
-        scores = bngr.score([self._shuffled(rng) for _ in range(orders)], subsets)
+        scores = score([self._shuffled(rng) for _ in range(orders)], subsets)
         scales = np.exp(np.log(scores[:, :, 2:] + 1e-300).mean(axis=0))
-        self.models_ = bngr.ranked(
-            self.names_, subsets, np.hstack([scores.mean(axis=0)[:, :2], scales])
-        )
-        self.inclusion_ = bngr.inclusion(self.models_, X.columns)
+        self.models_ = ranked(self.names_, subsets, np.hstack([scores.mean(axis=0)[:, :2], scales]))
+        self.inclusion_ = inclusion(self.models_, X.columns)
         return self
 
     def predict(self, X: pd.DataFrame) -> Floats:
