@@ -33,6 +33,7 @@ class Drive:
             and the files' `paths`, their `sha256`, and the reader's `options`.
         set_aside: The reason for each column of the file that is not used.
         notes: What else was done to the file, one sentence each.
+        support: The inputs that hold the ground up, such as face pressure and grout.
 
     >>> rings = pd.Index([1, 2, 3], name="ring")
     >>> drive = Drive(pd.DataFrame(index=rings), pd.Series([-1.0, None, -3.0], rings))
@@ -51,6 +52,7 @@ class Drive:
     set_aside: dict[str, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     moving: pd.Series = field(default_factory=lambda: pd.Series(dtype=float))
+    support: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if not (np.diff(self.distance) > 0).all():

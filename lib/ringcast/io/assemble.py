@@ -15,6 +15,7 @@ from ringcast.io import columns, joining, layout, positions, samples, surveys
 from ringcast.io.headers import roles, with_role
 from ringcast.io.options import Options
 from ringcast.io.source import Source, open_source, runs_backward
+from ringcast.io.support import with_support
 
 FEWEST_ROWS = 3
 
@@ -77,8 +78,8 @@ def read(path: str | Path, **options: Any) -> Drive:
 
 
 def as_drive(given: Drive | str | Path) -> Drive:
-    """A drive as it is, or the one in a file that needs no options."""
-    return given if isinstance(given, Drive) else read(given)
+    """A drive, or the one in a file that needs no options, with its support inputs named."""
+    return with_support(given if isinstance(given, Drive) else read(given))
 
 
 @contextmanager
