@@ -7,17 +7,16 @@ import numpy as np
 import pandas as pd
 
 from ringcast.errors import InputError
-
-SIMULATED = "simulated stand-in"
-MM_ASSUMED = "mm assumed"
-DECREASING = "positions decrease"
+from ringcast.phrases import show
+from ringcast.site import BY_TIME, MM_ASSUMED, SIMULATED, Site
 
 
 @dataclass(frozen=True, eq=False)
 class Drive:
     """Inputs and settlement along one drive, on one index of positions in the order driven.
 
-    The index's name says what a position is: `ring`, `chainage` (m), `date`, `position` or `row`.
+    The index's name says what a position is: `ring`, `chainage` (m), `date`, `day`, `position` or
+    `row`.
 
     Attributes:
         inputs: Numeric machine and ground columns, in the file's own units. A value is
@@ -34,6 +33,7 @@ class Drive:
         set_aside: The reason for each column of the file that is not used.
         notes: What else was done to the file, one sentence each.
         support: The inputs that hold the ground up, such as face pressure and grout.
+        site: Everything that the files said, of which this is a view; None for part of a drive.
 
     >>> rings = pd.Index([1, 2, 3], name="ring")
     >>> drive = Drive(pd.DataFrame(index=rings), pd.Series([-1.0, None, -3.0], rings))
@@ -53,6 +53,7 @@ class Drive:
     notes: tuple[str, ...] = ()
     moving: pd.Series = field(default_factory=lambda: pd.Series(dtype=float))
     support: tuple[str, ...] = ()
+    site: Site | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         if not (np.diff(self.distance) > 0).all():
@@ -114,6 +115,32 @@ class Drive:
         if (count := self.settlement.count()) < readings:
             raise InputError(f"{self.name}: It has {count} readings, and this needs {readings}.")
 
+    def as_site(self) -> Site:
+        """The site of which this is a view, or else one that holds just these readings."""
+        if self.site is not None:
+            return self.site
+        kind, read = str(self.position.name or "position"), self.settlement.dropna()
+        readings = pd.DataFrame({"settlement_mm": read.to_numpy()})
+        if kind in BY_TIME or isinstance(read.index, pd.DatetimeIndex):
+            kind, markers = kind if kind in BY_TIME else "date", pd.DataFrame(index=["the marker"])
+            readings = readings.assign(marker="the marker", time=read.index)
+        else:
+            names = [f"{kind} {show(position)}" for position in read.index]
+            markers = pd.DataFrame({"position": read.index}, names)
+            readings = readings.assign(marker=names)
+        return Site(
+            markers,
+            readings,
+            pd.DataFrame(index=self.position),
+            self.inputs,
+            kind=kind,
+            decreasing=len(self) > 1 and self.position.is_monotonic_decreasing,
+            stated_down="negative" if self.down == "negative" else "positive",
+            name=self.name,
+            simulated=self.simulated,
+            unit_assumed=self.unit_assumed,
+        )
+
     def take(self, rows: Any) -> Self:
         """The drive at some of its rows: a slice, a mask or increasing row numbers."""
         return replace(
@@ -121,6 +148,7 @@ class Drive:
             inputs=self.inputs.iloc[rows],
             settlement=self.settlement.iloc[rows],
             cutter_head=None if self.cutter_head is None else self.cutter_head.iloc[rows],
+            site=None,  # it would bring the other rows' readings along
         )
 
     def surveyed(self) -> Self:
@@ -128,4 +156,5 @@ class Drive:
         read = self.settlement.notna().to_numpy()
         latest = None if self.cutter_head is None else self.cutter_head.ffill()
         usable = latest is not None and latest[read].notna().any()
-        return replace(self, cutter_head=latest if usable else None).take(read)
+        view = replace(self, cutter_head=latest if usable else None).take(read)
+        return replace(view, site=self.site)

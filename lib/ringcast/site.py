@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ringcast.errors import InputError
+from ringcast.phrases import some
 from ringcast.quality.status import DOUBTFUL, MEASURED, judge
 
 SIMULATED = "simulated stand-in"
@@ -43,6 +44,7 @@ class Site:
             from files also have their `file`, `row`, the number as `written` and `mm_per_unit`.
         rings: By position, in the order driven: the `time` it was driven, and its `chainage_m`.
         inputs: The machine's and the ground's columns, on the same index.
+        cutter_head: The settlement above the cutter head in mm, by position, if it was measured.
         kind: What a position is: `ring`, `chainage`, `position` or `row`. It is `date` or `day`
             where the files give no place, and the log is then by time.
         decreasing: Whether positions fall as the shield advances.
@@ -59,6 +61,7 @@ class Site:
     readings: pd.DataFrame
     rings: pd.DataFrame = field(default_factory=pd.DataFrame)
     inputs: pd.DataFrame = field(default_factory=pd.DataFrame)
+    cutter_head: pd.Series | None = field(default=None, kw_only=True)
     kind: str = "ring"
     decreasing: bool = False
     stated_down: Literal["negative", "positive"] | None = None
@@ -108,6 +111,18 @@ class Site:
         reach = np.r_[three.min() + three.max(), single.clip(*single.quantile([0.1, 0.9]))]
         return "positive" if reach @ np.abs(reach) > 0 else "negative"
 
+    @cached_property
+    def doubts(self) -> list[str]:
+        """What was doubted or changed among the readings, by file and row, one sentence each."""
+        if "row" not in self.readings:
+            return []
+        doubted = self.readings[self.readings["reason"] != ""].sort_values("row")
+        several = self.readings["file"].nunique() > 1
+        return [
+            f"{'Rows' if len(rows) > 1 else 'Row'} {some(rows)}{f' of {file}' * several}: {reason}."
+            for (file, reason), rows in doubted.groupby(["file", "reason"])["row"].unique().items()
+        ]
+
     def as_of(self, time: pd.Timestamp | float) -> Self:
         """The site as it was known at `time`. Its readings are judged afresh, without later ones.
 
@@ -132,7 +147,7 @@ class Site:
 
     def judged(self) -> Self:
         """The site with a value in mm, a status and a reason for each reading as `written`."""
-        if "written" not in self.readings:
+        if "written" not in self.readings or self.readings.empty:
             return self
         options = self.source.get("options", {})
         place = self.readings["marker"].map(self.markers["position"])

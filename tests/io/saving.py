@@ -2,6 +2,7 @@
 
 import csv
 import io
+import zipfile
 from itertools import zip_longest
 
 import pandas as pd
@@ -27,13 +28,24 @@ def save(path, rows, encoding="utf-8", separator=",", **dialect):
                     sheet.write(i, j, cell)
         book.save(path)
     elif path.suffix in (".xlsx", ".ods"):
-        pd.DataFrame(zip(*zip_longest(*rows), strict=True), dtype=object).to_excel(
-            path, header=False, index=False
-        )
+        table = pd.DataFrame(zip(*zip_longest(*rows), strict=True), dtype=object)
+        engine = "odf" if path.suffix == ".ods" else "openpyxl"
+        table.to_excel(path, header=False, index=False, engine=engine)
     else:
         csv.writer(text := io.StringIO(), delimiter=separator, **dialect).writerows(rows)
         path.write_bytes(text.getvalue().encode(encoding))
+    assert format_of(path) == (path.suffix if path.suffix in (".xls", ".xlsx", ".ods") else "text")
     return path
+
+
+def format_of(path):
+    """What a file is by its content, whatever its name."""
+    if not zipfile.is_zipfile(path):
+        return ".xls" if path.read_bytes().startswith(b"\xd0\xcf\x11\xe0") else "text"
+    with zipfile.ZipFile(path) as archive:
+        if "xl/workbook.xml" in archive.namelist():
+            return ".xlsx"
+        return ".ods" if archive.read("mimetype").endswith(b"opendocument.spreadsheet") else "zip"
 
 
 def spelt(rows, decimal=".", thousands="", minus="-"):

@@ -14,7 +14,8 @@ from scipy.ndimage import gaussian_filter1d
 
 from ringcast.arrays import Floats
 from ringcast.datasets import published
-from ringcast.drive import SIMULATED, Drive
+from ringcast.drive import Drive
+from ringcast.site import SIMULATED
 from ringcast.io.output import write_csv
 from ringcast.resources import DATA
 

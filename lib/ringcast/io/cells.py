@@ -1,4 +1,4 @@
-"""Numbers, rings, chainages and dates, as people type them."""
+"""What kind of thing a cell holds; and numbers, rings and chainages, as people type them."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -15,10 +15,12 @@ _NUMBER = re.compile(r"[-+]?(\d[\d.,' ]*|[.,]\d+)(e[-+]?\d+)?", re.I)
 _RING = re.compile(r"(?:ring|r|no\.?|#|第)? ?(-?\d+) ?环?", re.I)
 _CHAINAGE = re.compile(r"([a-z左右线]*)[ .]*(\d+) ?\+ ?(\d+)(?:[.,](\d+))?", re.I)
 _YEAR_FIRST = r"\d{4} ?[-/.年] ?\d{1,2} ?[-/.月] ?\d{1,2}"
-_YEAR_LAST = r"(\d{1,2})[-/.](\d{1,2})[-/.](\d{4}|\d{2})"
+YEAR_LAST = r"(\d{1,2})[-/.](\d{1,2})[-/.](\d{4}|\d{2})"
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _NAMED = rf"\d{{1,2}}[ -]{_MONTH}[ ,-]+\d{{2,4}}|{_MONTH}\.? \d{{1,2}},? \d{{4}}"
-_DATE = re.compile(rf"({_YEAR_FIRST}|{_YEAR_LAST}|{_NAMED})(日?[ t].*|日)?", re.I)
+_MONTH_ONLY = rf"(19|20)\d\d[-/年](0?[1-9]|1[012])月?|(\d\d?[-/]|{_MONTH}[ -])(19|20)\d\d"
+DAY = re.compile(f"{_YEAR_FIRST}|{YEAR_LAST}|{_NAMED}", re.I)
+_DATE = re.compile(rf"({DAY.pattern})(日?[ t].*|日)?|{_MONTH_ONLY}", re.I)
 _CLOCK = re.compile(r"\d{1,2}:\d\d(:\d\d(\.\d+)?)?( ?[ap]m)?", re.I)
 
 
@@ -29,7 +31,7 @@ def kind(cell: Any) -> str:
     ['missing', 'number', 'chainage', 'date', 'text']
     """
     if isinstance(cell, str):
-        text = _text(cell)
+        text = bare(cell)
         forms = {"number": _NUMBER, "chainage": _CHAINAGE, "clock": _CLOCK}
         for name, pattern in {"missing": CELLS["missing"], "date": _DATE, **forms}.items():
             if pattern.fullmatch(text):
@@ -37,8 +39,6 @@ def kind(cell: Any) -> str:
         return "text"
     if pd.isna(cell):
         return "empty"
-    if cell in (-999, -9999):
-        return "missing"
     if isinstance(cell, date):
         return "date"
     return "clock" if isinstance(cell, time | timedelta) else "number"
@@ -47,15 +47,15 @@ def kind(cell: Any) -> str:
 def blank(column: pd.Series) -> pd.Series:
     """Which cells are empty or marked as missing."""
     if column.dtype.kind in "iufb":
-        return ~np.isfinite(column.astype(float)) | column.isin([-999, -9999])
-    return _each(column, lambda cell: kind(cell) in ("empty", "missing")).ne(False)
+        return ~np.isfinite(column.astype(float))
+    return each(column, lambda cell: kind(cell) in ("empty", "missing")).ne(False)
 
 
 def usual_kind(column: pd.Series) -> str:
     """The commonest kind among a column's values, judged on at most 200 of them."""
     values = column.dropna()
     kinds = [kind(cell) for cell in values.iloc[:: len(values) // 200 + 1].tolist()]
-    filled = [each for each in kinds if each not in ("empty", "missing")]
+    filled = [k for k in kinds if k not in ("empty", "missing")]
     return max(sorted(set(filled)), key=filled.count, default="empty")
 
 
@@ -66,7 +66,7 @@ def decimal_marks(cells: Iterable[Any]) -> set[str]:
     (set(), {','}, {','})
     """
     marks = set()
-    for text in (_text(cell) for cell in cells if isinstance(cell, str) and kind(cell) == "number"):
+    for text in (bare(cell) for cell in cells if isinstance(cell, str) and kind(cell) == "number"):
         if used := re.findall("[.,]", text):
             if len(used) > 1 and len(set(used)) == 1:
                 marks.add(".,".replace(used[0], ""))
@@ -88,7 +88,7 @@ def numbers(column: pd.Series, decimal: str | None) -> pd.Series:
             return np.nan
         if not isinstance(cell, str):
             return float(cell)
-        text = _text(cell)
+        text = bare(cell)
         mark = next(iter(decimal_marks([text])), usual)
         if mark is None and "," in text:
             raise InputError(
@@ -101,22 +101,30 @@ def numbers(column: pd.Series, decimal: str | None) -> pd.Series:
             return np.nan
         return float(re.sub(r"[.,' ]", "", whole) + (f".{fraction}" if fraction else ""))
 
-    values = _each(column, parse).astype(float)
+    values = each(column, parse).astype(float)
+    if any(isinstance(cell, str) and cell.rstrip().endswith(("%", "％")) for cell in unique):
+        values = _one_scale(values, column.astype(str).str.contains("[%％]"))
     return values.mask(blank(values))
+
+
+def _one_scale(values: pd.Series, per_cent: pd.Series) -> pd.Series:
+    """A spreadsheet stores 130% as 1.3, unless the cell is text. Give the text the same scale."""
+    is_fraction = 10 * values[~per_cent].abs().median() < values[per_cent].abs().median()
+    return values.mask(per_cent, values / 100) if is_fraction else values
 
 
 def rings(column: pd.Series, decimal: str | None) -> pd.Series:
     """Ring numbers, also when written as `R105` or `105环`."""
     values = numbers(column, decimal)
     if len(words := column[values.isna()].dropna()):
-        named = _each(words, lambda cell: (found := _RING.fullmatch(plain(cell))) and found[1])
+        named = each(words, lambda cell: (found := _RING.fullmatch(plain(cell))) and found[1])
         values = values.fillna(named.astype(float))
     return values
 
 
 def chainages(column: pd.Series, decimal: str | None) -> pd.Series:
     """Chainages in metres, from `DK54+380`, `12+345.6` or a bare number of metres."""
-    found = _each(column, lambda cell: _CHAINAGE.fullmatch(plain(cell))).dropna()
+    found = each(column, lambda cell: _CHAINAGE.fullmatch(plain(cell))).dropna()
     prefixes = sorted({match[1].upper() for match in found})
     if len({prefix[:1] for prefix in prefixes} & set("ZY左右")) > 1:
         raise InputError(
@@ -131,41 +139,19 @@ def chainages(column: pd.Series, decimal: str | None) -> pd.Series:
     return numbers(column, decimal).fillna(metres).round(6)
 
 
-def dates(column: pd.Series, order: str | None) -> pd.Series:
-    """Dates and times. `order` is `dmy` or `mdy`, and is needed where the cells do not show it."""
-    parts = _each(column, lambda cell: re.match(_YEAR_LAST + r"\b", plain(cell))).dropna()
-    shown = {name for name, k in (("dmy", 1), ("mdy", 2)) if any(int(m[k]) > 12 for m in parts)}
-    if len(shown) > 1 or not (order or shown or all(int(m[1]) == int(m[2]) for m in parts)):
-        unclear = f"Column {column.name!r}: day and month are unclear in {parts.iloc[0][0]!r}."
-        remedy = (
-            "Both orders occur; write them all in one." if shown else "Give --dates dmy or mdy."
-        )
-        raise InputError(f"{unclear} {remedy}")
-    day_first = (order or next(iter(shown), "dmy")) == "dmy"
-
-    def iso(cell: Any) -> str | None:
-        text = _text(cell)
-        if digits := re.fullmatch(r"((?:19|20)\d{6})(\.0)?", text):
-            return digits[1]
-        if re.fullmatch(r"[2-6]\d{4}(\.\d+)?", text):  # a spreadsheet's count of days
-            return str((pd.Timestamp("1899-12-30") + pd.Timedelta(days=float(text))).round("s"))
-        if found := re.match(_YEAR_LAST + r"\b", text):
-            day, month = (found[1], found[2]) if day_first else (found[2], found[1])
-            year = found[3] if len(found[3]) == 4 else f"20{found[3]}"
-            return f"{year}-{month}-{day}{text[found.end() :]}" if int(month) <= 12 else None
-        return re.sub(" ?[年月] ?", "-", text).replace("日", "") if kind(cell) == "date" else None
-
-    stamps = pd.to_datetime(_each(column, iso), format="mixed", errors="coerce", utc=True)
-    return stamps.dt.tz_localize(None).dt.as_unit("s")
+def label(cell: Any) -> str:
+    """A cell as a name, without the apostrophe that keeps a spreadsheet from running it."""
+    text = f"{cell:.10g}" if isinstance(cell, float) else " ".join(str(cell).split())
+    return re.sub(r"^'(?=[-=+@])", "", text)
 
 
-def _text(cell: Any) -> str:
+def bare(cell: Any) -> str:
     """A cell without its apostrophe for text or its per cent sign, and with a dash as a minus."""
     text = plain(cell).removeprefix("'").removesuffix("%").strip()
     return re.sub(r"^[-–—] ?(?=[\d.,])", "-", text)
 
 
-def _each(column: pd.Series, convert: Callable[[Any], Any]) -> pd.Series:
+def each(column: pd.Series, convert: Callable[[Any], Any]) -> pd.Series:
     """Convert each distinct value once. Empty cells give None."""
     codes, unique = pd.factorize(column)
     converted = np.fromiter([*map(convert, unique.tolist()), None], dtype=object)

@@ -1,39 +1,35 @@
-"""From a text file or a workbook to rows of cells, within the limits of size."""
+"""From a file to sheets of cells. A text file is one sheet."""
 
 import csv
 import io
 import re
-import zipfile
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from statistics import mode
 
-import charset_normalizer
+import chardet
 import pandas as pd
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from ringcast.errors import InputError
+from ringcast.io import workbooks
+from ringcast.io.sheet import HEAD_ROWS, MOST_BYTES, MOST_ROWS, Sheet, check_limit, check_shape
 
-MOST_BYTES = 1_000_000_000  # of a file, and of a workbook once unpacked
-MOST_ROWS = 3_000_000
-MOST_COLUMNS = 4_000
-MOST_CELLS = 100_000_000
-HEAD_ROWS = 120  # in which the titles and headers must end
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "gb18030", "cp1252"]
+ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be gb18030 cp1252 cp932".split()  # noqa: SIM905
+OTHER_FORMATS = {
+    rb"%PDF": "a PDF",
+    rb"\x89PNG|\xff\xd8\xff|GIF8|II\*\0": "a picture",
+    rb"\x1f\x8b|7z\xbc|Rar!|\xfd7zXZ": "a compressed archive",
+    rb"SQLite format|.{4}Standard (Jet|ACE)": "a database",
+    rb"PAR1|\x89HDF|MATLAB \d": "a binary data file",
+    rb'"(GROUP",|\*\*[A-Z]{4}")': "an AGS file",
+    rb"\*?(11|41)\d{4}\+": "a Leica GSI file",
+    rb"(?i)<(\?xml|!doctype|html|table|meta)": "HTML or XML, whatever its name",
+    rb'\{\s*"|\[\s*[\[{]': "JSON",
+}
 
-
-@dataclass(frozen=True)
-class Sheet:
-    """A grid of cells. `body(skip, decimal)` gives the rows after the first `skip`."""
-
-    name: str
-    head: list[list[Any]]
-    body: Callable[[int, str], pd.DataFrame]
-    ragged: bool = False  # whether a stray separator can push cells into the wrong column
-    merged: Sequence[tuple[tuple[int, int], tuple[int, int]]] = ()  # first and last row, column
+csv.field_size_limit(MOST_BYTES)  # one cell of a tidy table holds a section's whole history
 
 
 def sheets(path: Path, wanted: str | None = None) -> Iterator[Sheet]:
@@ -42,30 +38,36 @@ def sheets(path: Path, wanted: str | None = None) -> Iterator[Sheet]:
         raise InputError("It is a folder." if path.is_dir() else "There is no such file.")
     check_limit(path.stat().st_size, MOST_BYTES, "bytes")
     data = path.read_bytes()
+    for signature, name in OTHER_FORMATS.items():
+        if re.match(signature, data[:200].removeprefix(b"\xef\xbb\xbf").lstrip()):
+            raise InputError(f"It is {name}, which is not read. Save its table as CSV or xlsx.")
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        yield from _workbook(data, wanted)
+        yield from workbooks.sheets(data, wanted)
     elif wanted:
         raise InputError("--sheet was given, but this is a text file.")
     else:
-        yield _text(data)
+        check_limit(data.count(b"\n"), MOST_ROWS, "rows")
+        yield _text(_decoded(data))
 
 
-def _text(data: bytes) -> Sheet:
-    check_limit(data.count(b"\n"), MOST_ROWS, "rows")
-    matches = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=10)
-    # Other bytes are seldom valid UTF-8 by chance, while a few symbols can mislead the ranking.
-    utf_8 = [
-        each for each in matches if "utf_8" in each.could_be_from_charset and b"\0" not in data
-    ]
-    match = next(iter(utf_8), matches.best())
-    text = "\0" if match is None else str(match).removeprefix("\ufeff").rstrip("\x1a")
+def _decoded(data: bytes) -> str:
+    found = chardet.detect(
+        data, max_bytes=len(data) + 1, include_encodings=ENCODINGS, no_match_encoding="cp1252"
+    )
+    try:
+        text = data.decode(found["encoding"] or "ascii").removeprefix("\ufeff").rstrip("\x1a")
+    except UnicodeDecodeError:
+        text = "\0"
     if "\0" in text or re.search(r"[\x01-\x08\x0e-\x1b]", text[:10_000]):
         raise InputError(
-            "It is not a workbook, nor text in UTF-8, UTF-16, GB18030 or Windows-1252."
+            "It is not a workbook, nor text in UTF-8, UTF-16, GB18030, Windows-1252 or CP932."
         )
+    return text
+
+
+def _text(text: str) -> Sheet:
     if not text.strip():
         raise InputError("It is empty.")
-
     # A comma comes last, since the others' files may be full of decimal commas.
     start = text[:8_000_000]
     for separator in "\t;|,":
@@ -73,13 +75,34 @@ def _text(data: bytes) -> Sheet:
         widths = [len(row) for row in head if any(row)][-20:]
         if 2 * sum(width > 1 for width in widths) >= len(widths):
             break
+    if '"' in text and (mended := _without_stray_quotes(text, separator, mode(widths or [1]))):
+        text, (head, ends) = mended, _head(mended[:8_000_000], separator)
     width = max(map(len, head))
-    _check_shape(text.count("\n"), width)
+    check_shape(text.count("\n"), width)
     unended = text.rpartition("\n")[2] if "\n" in text else ""
     final = next(csv.reader([unended], delimiter=separator), [])
     if 0 < len(final) < min(widths[-6:-1], default=0) and re.match(r"\W*\d", final[0]):
         raise InputError("Its last line stops short, so the file seems truncated. Save it again.")
     return Sheet("", head, partial(_text_body, text, separator, ends, width), ragged=True)
+
+
+def _without_stray_quotes(text: str, separator: str, width: int) -> str | None:
+    """The text without ditto marks and unclosed quotes, which would swallow rows; if it has any.
+
+    A cell that truly runs over several lines leaves one of them short of cells.
+    """
+    *lines, unended = text.split("\n")
+    edge = re.escape(separator)
+    ditto = re.compile(rf'(?<![^{edge}])"(?![^{edge}\r])')
+    unclosed = re.compile(rf'(?<![^{edge}])"(?=[^"]*$)')
+    odd = [k for k, line in enumerate(lines) if line.count('"') % 2]
+    if any(lines[k].count(separator) < width - 1 for k in odd):
+        return None
+    paired = [k for k, line in enumerate(lines) if f'{separator}"{separator}' in line]
+    for k in odd + [k for k in paired if lines[k].count(separator) == width - 1]:
+        lines[k] = ditto.sub("", lines[k])
+        lines[k] = unclosed.sub("", lines[k], count=1) if lines[k].count('"') % 2 else lines[k]
+    return "\n".join([*lines, ditto.sub("", unended)]) if odd or paired else None
 
 
 def _head(text: str, separator: str) -> tuple[list[list[str]], list[int]]:
@@ -113,62 +136,3 @@ def _text_body(
         if line := re.search(r"in line (\d+)", str(error)):
             raise InputError(f"Row {int(line[1]) + skip} has more cells than the header.") from None
         raise InputError("A quotation mark is never closed, so the file seems truncated.") from None
-
-
-def _workbook(data: bytes, wanted: str | None) -> Iterator[Sheet]:
-    try:
-        if data.startswith(b"PK"):
-            _check_unpacked(zipfile.ZipFile(io.BytesIO(data)))
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        grids = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-        names = [sheet.name for sheet in grids if sheet.visible == SheetVisibleEnum.Visible]
-        if wanted is not None:
-            numbered = {str(number): name for number, name in enumerate(names, 1)}
-            if (chosen := (numbered | {s.name: s.name for s in grids}).get(str(wanted))) is None:
-                raise InputError(f"It has no sheet {wanted!r}, only {names}.")
-            names = [chosen]
-        is_ods = b"opendocument" in data[:200]  # calamine gives no merged cells for these
-        for name in names:
-            sheet = book.get_sheet_by_name(name, load_merged_cells=not is_ods)
-            _check_shape(*(1 + index for index in sheet.end or (0, 0)))
-            head = sheet.to_python(skip_empty_area=False, nrows=HEAD_ROWS)
-            yield Sheet(
-                name, head, partial(_sheet_body, sheet), merged=sheet.merged_cell_ranges or ()
-            )
-    except (CalamineError, zipfile.BadZipFile, zipfile.zlib.error, EOFError) as error:  # type: ignore[attr-defined]
-        raise InputError(f"The workbook is damaged, truncated or locked ({error}).") from None
-
-
-def _sheet_body(sheet: Any, skip: int, decimal: str) -> pd.DataFrame:
-    body = pd.DataFrame(sheet.to_python(skip_empty_area=False)[skip:], dtype=object)
-    return body.mask(body == "").infer_objects()
-
-
-def _check_unpacked(archive: zipfile.ZipFile) -> None:
-    """Refuse before calamine allocates: it holds every cell up to the farthest one in use."""
-    unpacked = sum(part.file_size for part in archive.infolist())
-    packed = sum(part.compress_size for part in archive.infolist())
-    check_limit(unpacked, min(MOST_BYTES, max(100_000_000, 100 * packed)), "bytes when unpacked")
-    for name in archive.namelist():
-        if name.startswith("xl/worksheets/") and name.endswith(".xml"):
-            xml = archive.read(name)
-            last_row = re.compile(rb'<row r="(\d+)"').match(
-                xml, xml.rfind(b'<row r="', 0, xml.rfind(b"</c>"))
-            )
-            far = set(re.findall(rb'<c r="([A-Z]{2,3})\d+"[^>/]*>', xml))
-            columns = [
-                sum((c - 64) * 26**k for k, c in enumerate(letters[::-1])) for letters in far
-            ]
-            _check_shape(int(last_row[1]) if last_row else 0, max(columns, default=1))
-
-
-def _check_shape(rows: int, columns: int) -> None:
-    check_limit(rows, MOST_ROWS, "rows")
-    check_limit(columns, MOST_COLUMNS, "columns")
-    check_limit(rows * columns, MOST_CELLS, "cells")
-
-
-def check_limit(count: int, most: int, what: str) -> None:
-    """Refuse a file that has more than the `most` of something."""
-    if count > most:
-        raise InputError(f"It has {count:,} {what}; the limit is {most:,}. Save a part of it.")

@@ -7,20 +7,22 @@ from functools import cache
 
 from ringcast.resources import load_toml
 
-MM_PER_UNIT = {"mm": 1.0, "cm": 10.0, "m": 1000.0}
-
 _VOCABULARY = load_toml("vocabulary")
 CELLS = {
     kind: re.compile("|".join(forms), re.I) for kind, forms in _VOCABULARY.pop("cells").items()
 }
 _ROLES = {role: re.compile("|".join(forms)) for role, forms in _VOCABULARY.items()}
-_BRACKETS = re.compile(r"[(\[【]([^)\]】]*)[)\]】]")
+BRACKETS = re.compile(r"[(\[【]([^)\]】]*)[)\]】]")
 _SPELLINGS = {
     r"毫米|millimet(er|re)s?": "mm",
     r"厘米|centimet(er|re)s?": "cm",
-    r"米|\bmet(er|re)s?\b": "m",
+    r"微米|micromet(er|re)s?|microns?|\bum\b": "μm",
+    r"分米|decimet(er|re)s?": "dm",
+    r"英寸|\binch(es)?\b": "(in)",
+    r"英尺|\bf(ee|oo)t\b": "ft",
+    r"(?<![千纳丝])米|\bmet(er|re)s?\b": "m",
 }
-_LENGTHS = "mm|cm|m|ft|feet|inch(?:es)?|μm|um|dm"
+_LENGTHS = "mm|cm|m|ft|μm|dm"
 _LENGTH = rf"(?<![a-z0-9])(?<!\d )((?:{_LENGTHS})(?: ?(?:/|per) ?\w+)?)(?![a-z0-9])"
 
 
@@ -32,7 +34,7 @@ def plain(text: object) -> str:
 @cache
 def words(header: str) -> str:
     """A header in lower case, without brackets, a trailing unit or punctuation."""
-    text = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", _BRACKETS.sub(" ", plain(header))).lower()
+    text = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", BRACKETS.sub(" ", plain(header))).lower()
     return re.sub(r"[ /,]*(?<![a-z])(mm|cm|m)$|/环$", "", re.sub(r"[\s._:-]+", " ", text).strip())
 
 
@@ -44,7 +46,7 @@ def roles(header: str) -> frozenset[str]:
     (['derived', 'rate', 'settlement'], ['ring'])
     """
     found = {role for role, pattern in _ROLES.items() if pattern.search(words(header))}
-    remarks = [words(inside) for inside in _BRACKETS.findall(plain(header))]
+    remarks = [words(inside) for inside in BRACKETS.findall(plain(header))]
     if re.search("/|per", unit_of(header) or "") or any(map(_ROLES["derived"].search, remarks)):
         found.add("derived")
     if re.search("/|per", unit_of(header) or ""):
@@ -72,8 +74,8 @@ def unit_of(header: str) -> str | None:
     text = plain(header).lower().replace("_", " ")
     for spelling, unit in _SPELLINGS.items():
         text = re.sub(spelling, unit, text)
-    for inside in _BRACKETS.findall(text)[::-1]:
-        if found := re.search(f"{_LENGTH}|^in$", inside):
-            return found[0]
-    found = re.search(_LENGTH + "$", _BRACKETS.sub("", text).strip())
+    for inside in BRACKETS.findall(text)[::-1]:
+        if found := re.search(rf"{_LENGTH}|^\(?in\.?$", inside):
+            return found[0].strip("(.")
+    found = re.search(_LENGTH + "$", BRACKETS.sub("", text).strip())
     return found[0] if found else None

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import accumulate
 from pathlib import Path
 from typing import Any
@@ -11,51 +11,97 @@ from typing import Any
 import pandas as pd
 
 from ringcast.errors import InputError
-from ringcast.io import cells
-from ringcast.io.files import Sheet, sheets
-from ringcast.io.headers import CELLS, plain, roles, unit_of, with_role
+from ringcast.io import cells, units
+from ringcast.io.files import sheets
+from ringcast.io.headers import CELLS, plain, roles, with_role
+from ringcast.io.sheet import Sheet
+from ringcast.phrases import some
 
 Row = list[Any]
-POSITIONS = ("ring", "chainage", "position", "date")
-LISTED = 8
+POSITIONS = ("ring", "chainage", "position", "date", "day")
 
 
 @dataclass(frozen=True)
 class Header:
-    """The column names, the count of rows above the data, and the unit that a title gives."""
+    """The column names, the count of rows above the data, and the text of the titles."""
 
     names: list[str]
     skip: int
-    unit: str | None = None
+    titles: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
 class Table:
-    """Cells under their headers, indexed by the row numbers that a spreadsheet would show."""
+    """Cells under their headers, indexed by the row numbers that a spreadsheet would show.
 
+    Attributes:
+        name: Of the file, and of the sheet if several are read.
+        titles: The text above the headers.
+        dated: The dates written in the titles, or else in the sheet's or the file's name.
+    """
+
+    name: str
     cells: pd.DataFrame
-    decimal: str | None
-    unit: str | None
-    notes: list[str]
-    is_survey: bool = False  # whether it was given as one
+    decimal: str | None = None
+    titles: list[str] = field(default_factory=list)
+    dated: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def unit(self) -> str | None:
+        """The unit that the titles give for the settlement."""
+        return units.of_titles(self.titles)
 
 
-def load(path: Path, sheet: str | None, decimal: str | None, settlement: bool = True) -> Table:
-    """The table in a file. Of a workbook's sheets, the one with a position and a `settlement`."""
+def load(path: Path, sheet: str | None, decimal: str | None, settlement: bool) -> list[Table]:
+    """The table in a file. Of a workbook's sheets, the one with a position and a `settlement`;
+    or all such sheets, if each is the report of another day.
+    """
     found = [(each, header) for each in sheets(path, sheet) if (header := _header(each.head))]
     if not found:
         raise InputError("It holds no rows of numbers under a header.")
-    placed = [pair for pair in found if with_role(pair[1].names, *POSITIONS)]
+    placed = [pair for pair in found if with_role(pair[1].names, "marker", *POSITIONS)]
     best = [pair for pair in placed if settlement and with_role(pair[1].names, "settlement")]
+    days = {tuple(_dated(*pair, "")) for pair in best} - {()}
+    if len(best) > 1 and len(days) == len(best):
+        return [_table(f"{path.name}, sheet {s.name}", s, header, decimal) for s, header in best]
     if len(best) > 1:
         names = [each.name for each, _ in best]
         raise InputError(f"Sheets {names} each hold settlement. Choose one with --sheet.")
     chosen, header = (best or placed or found)[0]
-    notes = [f"Sheet {chosen.name!r} was read."] if len(found) > 1 else []
-    return _table(chosen, header, decimal, notes)
+    table = _table(path.name, chosen, header, decimal)
+    if len(found) > 1:
+        table.notes.insert(0, f"Sheet {chosen.name!r} was read.")
+    return [table]
 
 
-def _table(sheet: Sheet, header: Header, decimal: str | None, notes: list[str]) -> Table:
+def from_frame(frame: pd.DataFrame, decimal: str | None) -> Table:
+    """A DataFrame as a table. Its index is a column if it has a name or holds dates."""
+    named = any(name is not None and name not in frame for name in frame.index.names)
+    frame = frame.reset_index(drop=not (named or isinstance(frame.index, pd.DatetimeIndex)))
+    names = _distinct([cells.label(name) for name in frame.columns])
+    columns = {}
+    for name, (_, column) in zip(names, frame.items(), strict=True):
+        columns[name] = column.astype(float if column.dtype.kind in "iufb" else object)
+    body = pd.DataFrame(columns).set_axis(range(1, len(frame) + 1))
+    return Table("DataFrame", body.dropna(how="all"), decimal)
+
+
+def _dated(sheet: Sheet, header: Header, file: str) -> list[str]:
+    for text in (" ".join(header.titles), sheet.name, file):
+        text = re.sub(r"(?<!\d)(20\d\d)_?([01]\d)_?([0-3]\d)(?!\d)", r"\1-\2-\3", plain(text))
+        if found := [match[0] for match in cells.DAY.finditer(text)]:
+            return found
+    return []
+
+
+def _distinct(names: list[str]) -> list[str]:
+    names = [name or f"column {k + 1}" for k, name in enumerate(names)]
+    counts = Counter(names)
+    return [f"{name} [{k + 1}]" if counts[name] > 1 else name for k, name in enumerate(names)]
+
+
+def _table(file: str, sheet: Sheet, header: Header, decimal: str | None) -> Table:
     marks = cells.decimal_marks(cell for row in sheet.head[header.skip :] for cell in row)
     decimal = decimal or (marks.pop() if len(marks) == 1 else None)
     body = sheet.body(header.skip, decimal or ".").dropna(how="all")
@@ -64,9 +110,7 @@ def _table(sheet: Sheet, header: Header, decimal: str | None, notes: list[str]) 
     if sheet.ragged and (extra := body.iloc[:, width:].notna().any(axis=1)).any():
         raise InputError(f"Row {extra.idxmax()} has more cells than the header.")
     unnamed = [k for k, name in enumerate(header.names) if not name and body[k].isna().all()]
-    names = [name or f"column {k + 1}" for k, name in enumerate(header.names)]
-    counts = Counter(names)
-    names = [f"{name} [{k + 1}]" if counts[name] > 1 else name for k, name in enumerate(names)]
+    names = _distinct(header.names)
     body = body.set_axis(names, axis=1).drop(columns=[names[k] for k in unnamed])
     for (top, column), (bottom, _) in sheet.merged:
         name = names[column] if top >= header.skip and column < len(names) else ""
@@ -79,19 +123,18 @@ def _table(sheet: Sheet, header: Header, decimal: str | None, notes: list[str]) 
             raise InputError(
                 f"Row {row} starts another drive. Save each of the two drives by itself."
             )
+    formulas = pd.Index(sheet.uncalculated).difference(labels)
+    formulas = formulas[formulas > header.skip]
+    if len(formulas) > 1 or formulas.isin(body.index).any():  # a lone row of them is a total
+        raise InputError(
+            f"Rows {some(formulas)} hold formulas with no stored value. Open the workbook in a"
+            " spreadsheet and save it."
+        )
+    notes = []
     if len(labels):
         notes.append(f"Rows that hold totals, notes or a header were set aside: {some(labels)}.")
-    return Table(body.drop(index=labels), decimal, header.unit, notes)
-
-
-def some(values: Any) -> str:
-    """The first few of many values, for a message.
-
-    >>> some(range(1, 11))
-    '1, 2, 3, 4, 5, 6, 7, 8 and 2 more'
-    """
-    more = f" and {len(values) - LISTED:,} more" if len(values) > LISTED else ""
-    return ", ".join(map(str, list(values)[:LISTED])) + more
+    dated = _dated(sheet, header, file)
+    return Table(file, body.drop(index=labels), decimal, header.titles, dated, notes)
 
 
 def _label_rows(body: pd.DataFrame) -> pd.Index:
@@ -125,19 +168,25 @@ def _header(head: list[Row]) -> Header | None:
     kinds = [[cells.kind(cell) for cell in row] for row in grid]
     filled = [k for k, row in enumerate(kinds) if set(row) - {"empty"}]
     data = _data_rows(kinds, filled)
+    # Numbers may head columns too. The first row that names a position is then the header.
+    naming = (k for k in filled if with_role(_words(grid[k], kinds[k]), *POSITIONS))
+    if (first := next(naming, None)) == min(data, default=-1) and _heads_numbers(kinds, first):
+        data.remove(first)
     if not data:
         return None
     # Titles may hold numbers too, so the data is known by three such rows together.
     run = next((r for k, r in enumerate(filled) if data.issuperset(filled[k : k + 3])), min(data))
-    text = {k: [_name(cell) for cell in grid[k]] for k in filled if k < run and k not in data}
+    text = {k: [cells.label(cell) for cell in grid[k]] for k in filled if k < run and k not in data}
     named = [k for k in text if not _is_units(text[k])]
     if not named:
         return Header([""] * width, min(data))
-    widest = max(named, key=lambda k: (sum(map(bool, text[k])), k))
+    used = max(width - kinds[k].count("empty") for k in data)  # a title may be wider still
+    widest = max(named, key=lambda k: (min(sum(map(bool, text[k])), used), k))
     if 2 * sum(map(bool, text[widest])) <= width - kinds[run].count("empty") and not with_role(
         text[widest][1:], *POSITIONS, "settlement"
     ):
-        return Header([""] * width, min(row for row in data if row > widest))  # only a title
+        titles = [cell for row in text.values() for cell in row if cell]
+        return Header([""] * width, min(row for row in data if row > widest), titles)
     start = min(row for row in data if row > widest)
 
     names = text[widest]
@@ -149,16 +198,17 @@ def _header(head: list[Row]) -> Header | None:
         elif any(text[k][1:]):
             names = _joined(names, text[k])
     above = [cell for k in text if k != widest or k + 1 in text for cell in text[k]]
-    return Header(names, start, _stated_unit(above))
+    return Header(names, start, [cell for cell in above if cell])
 
 
-def _stated_unit(texts: list[str]) -> str | None:
-    """The one unit that titles and group headers give for the settlement."""
-    others = {"derived", "cutter_head"}
-    totals = [text for text in with_role(texts, "settlement") if not roles(text) & others]
-    stated = re.findall(r"(?:\bunits?|单位)\W*(\w+)", " ".join(texts), re.I)
-    units = {unit_of(text.rstrip(".")) for text in totals + stated} - {None}
-    return units.pop() if len(units) == 1 else None
+def _words(row: Row, kinds: list[str]) -> list[str]:
+    return [str(cell) for cell, kind in zip(row, kinds, strict=True) if kind == "text"]
+
+
+def _heads_numbers(kinds: list[list[str]], row: int) -> bool:
+    """Whether one of a row's words stands over a column that holds none."""
+    over = [k for k, kind in enumerate(kinds[row]) if kind == "text"]
+    return any(all(below[k] != "text" for below in kinds[row + 1 : row + 4]) for k in over)
 
 
 def _data_rows(kinds: list[list[str]], filled: list[int]) -> set[int]:
@@ -176,12 +226,6 @@ def _data_rows(kinds: list[list[str]], filled: list[int]) -> set[int]:
         )
 
     return {k for k in filled if fit(kinds[k]) > 0}
-
-
-def _name(cell: Any) -> str:
-    """A header cell as text, without the apostrophe that keeps a spreadsheet from running it."""
-    text = f"{cell:g}" if isinstance(cell, float) else " ".join(str(cell).split())
-    return re.sub(r"^'(?=[-=+@])", "", text)
 
 
 def _is_units(row: list[str]) -> bool:

@@ -6,27 +6,59 @@ import numpy as np
 import pandas as pd
 
 from ringcast.errors import InputError
-from ringcast.io import cells
-from ringcast.io.files import check_limit
+from ringcast.io import cells, dates
 from ringcast.io.headers import roles, with_role
-from ringcast.io.layout import POSITIONS, Table, some
+from ringcast.io.layout import POSITIONS, Table
 from ringcast.io.options import Options, matching
+from ringcast.io.sheet import check_limit
+from ringcast.phrases import show, some
 
 MOST_POSITIONS = 100_000
-MOST_DAYS_LATE = 330  # any more may be a mistyped year
 
 
 def candidates(table: Table) -> dict[str, list[str]]:
-    """The columns that could be a position, by kind, in order of precedence."""
+    """The columns that could be a position, by kind, in order of precedence.
+
+    Where the face is counts only if nothing else gives a place.
+    """
+    found = _by_kind(table)
+    places = [name for kind in ("ring", "chainage", "position") for name in found[kind]]
+    faces = with_role(places, "face")
+    left_out = faces if len(faces) < len(places) else []
+    kept = {kind: [n for n in names if n not in left_out] for kind, names in found.items()}
+    return {kind: names for kind, names in kept.items() if names}
+
+
+def face_columns(table: Table, kind: str) -> dict[str, str]:
+    """The columns that say where the face was, by `ring` or `chainage`. Bare ones are of `kind`."""
+    taken = [name for names in candidates(table).values() for name in names]
+    found = {}
+    for name in (name for name in with_role(table.cells, "face") if name not in taken):
+        is_ring, is_chainage = re.search("(?i)ring|环", name), name in _by_kind(table)["chainage"]
+        found["ring" if is_ring or not (is_chainage or kind == "chainage") else "chainage"] = name
+    return found
+
+
+def time_column(table: Table) -> tuple[str, str] | None:
+    """The kind and the header of the column that says when, if there is one."""
+    found = candidates(table)
+    return next(((kind, found[kind][0]) for kind in ("date", "day") if kind in found), None)
+
+
+def _by_kind(table: Table) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {kind: [] for kind in POSITIONS}
     for name, column in table.cells.items():
         named = [kind for kind in POSITIONS if kind in roles(name)]
-        held = "number" if column.dtype.kind in "iuf" and not named else cells.usual_kind(column)
+        if column.dtype.kind in "iuf" and not named:
+            continue
+        held = cells.usual_kind(column)
         if held in ("chainage", "date"):
             found[held].append(name)
         elif named and held not in ("empty", "clock"):
-            found[named[0]].append(name)
-    return {kind: names for kind, names in found.items() if names}
+            counts = named[0] == "date" and held == "number"
+            is_elapsed = counts and cells.numbers(column, ".").min() < dates.FIRST_SERIAL
+            found["day" if is_elapsed else named[0]].append(name)
+    return found
 
 
 def choose(table: Table, options: Options) -> tuple[str, str | None]:
@@ -53,7 +85,13 @@ def parse(table: Table, kind: str, name: str | None, options: Options) -> pd.Ser
         return pd.Series(np.arange(1, len(table.cells) + 1), table.cells.index, name=kind)
     column = table.cells[name]
     if kind == "date":
-        values = cells.dates(column, options.dates)
+        values = dates.parse(column, options.dates)
+        clocks = [n for n in with_role(table.cells, "date") if n != name]
+        clocks = [n for n in clocks if cells.usual_kind(table.cells[n]) == "clock"]
+        if clocks and (values.dropna() == values.dropna().dt.normalize()).all():
+            values += dates.times_of_day(table.cells[clocks[0]])
+    elif kind == "day":
+        values = dates.elapsed_days(column, table.decimal)
     else:
         values = (cells.chainages if kind == "chainage" else cells.rings)(column, table.decimal)
     in_km = kind == "chainage" and "km" in re.findall("[a-z]+", name.lower())
@@ -63,38 +101,22 @@ def parse(table: Table, kind: str, name: str | None, options: Options) -> pd.Ser
     if len(wrong := unread[~cells.blank(unread)]):
         wanted = "date with a year" if kind == "date" else kind
         raise InputError(
-            f"Row {wrong.index[0]}, column {name!r}: {wrong.iloc[0]!r} is not a {wanted}."
+            f"Row {wrong.index[0]}, column {name!r}: {str(wrong.iloc[0])!r} is not a {wanted}."
         )
     return values.rename(kind)
 
 
-def check(place: pd.Series, readings: pd.Series, notes: list[str]) -> pd.Series:
-    """Drop the rows with no position, and refuse positions that cannot be right."""
+def check(place: pd.Series, holds_reading: pd.Series, notes: list[str]) -> pd.Series:
+    """Drop the rows with no position, unless a reading would be lost with them."""
     nowhere = place.index[place.isna()]
-    # An unlabelled last row is a total. Anywhere else, a reading with no position would be lost.
-    lost = readings[nowhere.drop(place.index[-1], errors="ignore")].dropna().index
+    lost = nowhere[holds_reading[nowhere].to_numpy(dtype=bool)]
     if len(lost) or len(nowhere) > max(1, len(place) / 5):
         row = (lost if len(lost) else nowhere)[0]
         raise InputError(f"Row {row} has no {place.name}. Fill it in or delete the row.")
     if len(nowhere):
         notes.append(f"Rows with no {place.name} were set aside: {some(nowhere)}.")
-    place = place.dropna()
-    distinct = place.drop_duplicates().sort_values()
-    check_limit(len(distinct), MOST_POSITIONS, "positions")
-    if len(distinct) > 5:
-        span = distinct.iloc[-2] - distinct.iloc[1]
-        for end, inner in ((0, 1), (-1, -2)):
-            row = distinct.index[end]
-            far = abs(distinct.iloc[end] - distinct.iloc[inner]) > 2 * span
-            # A first reading may well come long before the rest, and a close-out survey long after.
-            in_order, is_first = row in place.index[[0, -1]], end == 0
-            closing = place.name == "date" and distinct.diff().iloc[-1].days < MOST_DAYS_LATE
-            if far and not (in_order and (is_first or closing)):
-                raise InputError(
-                    f"Row {row}: {place.name} {show(place[row])} lies far from all the"
-                    " others. Is it mistyped?"
-                )
-    return place
+    check_limit(place.nunique(), MOST_POSITIONS, "positions")
+    return place.dropna()
 
 
 def check_one_drive(table: Table, place: pd.Series) -> None:
@@ -113,13 +135,6 @@ def check_one_drive(table: Table, place: pd.Series) -> None:
             f"Row {back.idxmax()}: the {place.name} starts again at {show(visits[back.idxmax()])},"
             " as if two drives share the sheet. Save each by itself."
         )
-
-
-def show(position: object) -> str:
-    """A position as people write it."""
-    if isinstance(position, float):
-        return f"{position:.10g}"
-    return str(position).removesuffix(" 00:00:00")
 
 
 def tidy_index(index: pd.Index) -> pd.Index:

@@ -1,140 +1,134 @@
-"""Survey tables: one row per marker, one per marker and date, or markers by dates."""
+"""Every value of a table that could be a reading, one to a row."""
 
-import re
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
 
 from ringcast.errors import InputError
-from ringcast.io import cells, columns, positions
+from ringcast.io import cells, positions, targets, units, wide
 from ringcast.io.headers import roles, with_role
-from ringcast.io.layout import Table
 from ringcast.io.options import Options
-from ringcast.io.samples import one_reading_each
+from ringcast.io.source import Source
+from ringcast.site import BY_TIME
 
-MOVING_MM_PER_DAY = 0.1
-NOISE_MM = 1.0  # a smaller change over the last readings can be the level's own
-DAILY_NOISE_MM = 0.5  # likewise for the rate that a single survey reports
-UNREACHED_MM = 2.0
-
-
-def date_columns(table: Table) -> list[str]:
-    """The headers that are dates, if the table is laid out as markers by dates."""
-    dated = {
-        name: re.sub(r"^\S+( \d\S*)?", "", name)
-        for name in table.cells
-        if cells.kind(name) == "date"
-    }
-    # A date may head a pair of columns, such as this time's change and the total.
-    totals = [name for name, rest in dated.items() if "derived" not in roles(f"settlement {rest}")]
-    return totals if len(totals) > 1 else []
+LOWEST_LEVEL_MM = 5_000  # no marker settles so far, and then moves so little
+LEVEL_RANGE_MM = 1_000
 
 
-def is_survey(table: Table, place: pd.Series, target: str | None) -> bool:
-    """Whether a table follows markers, rather than logging a drive."""
-    if place.name in ("date", "row") or target is None:
-        return bool(date_columns(table)) and place.name != "row"
-    if place.is_unique:
-        return table.is_survey and bool(_rate_columns(table))
-    if table.is_survey or with_role(table.cells, "marker"):
-        return True
-    known = with_role(table.cells, *columns.NEVER_INPUTS)
-    dated = "date" in positions.candidates(table)
-    return dated and len(known) == table.cells.shape[1] and place.value_counts().median() >= 3
+def visits(source: Source, options: Options) -> pd.DataFrame:
+    """The table's readings of its main settlement, with the file's row and unit.
 
-
-def last_readings(
-    table: Table, place: pd.Series, target: str | None, mm_per_unit: float, options: Options
-) -> pd.DataFrame:
-    """The `latest` reading at each position as written, which is `final` unless a marker moves."""
-    visits = _visits(table, place, target, options).dropna()
-    if visits.empty:
-        raise InputError("It holds no readings.")
-    markers = []
-    for (position, name), rows in visits.groupby(["position", "marker"]):
-        series = one_reading_each(rows["reading"].rename(target or name), rows["date"])
-        label = f"{name} at " * bool(name) + f"{place.name} {positions.show(position)}"
-        moving = _is_moving(series * mm_per_unit)
-        markers.append((position, label, series.iloc[-1], series.index[-1], moving, rows.index[0]))
-    found = pd.DataFrame(markers, columns=["position", "label", "latest", "date", "moving", "row"])
-    if len(visits.drop_duplicates()) == len(found):  # one reading each, so only a rate can tell
-        rates = [cells.numbers(table.cells[name], table.decimal) for name in _rate_columns(table)]
-        found["moving"] = (
-            bool(rates) and rates[0][found["row"]].abs().to_numpy() * mm_per_unit > DAILY_NOISE_MM
-        )
+    Returns:
+        `name`, `ring`, `chainage`, `position`, `offset` and `time`; the number as `written`, its
+        `unit`, and the `level` that it is to be taken from; and what else the row says of it.
+    """
+    rows = _rows(source, options)
+    if not source.spread:
+        found = rows.assign(written=source.written, unit=_unit(source, source.target, options))
+        # In a log, a blank is just a ring with no marker.
+        return found if source.follows_markers else found[source.written.notna()]
+    table = source.table
+    if source.kind in BY_TIME:
+        columns = wide.marker_places(table, source.place_column, source.spread)
+        table = wide.without_marker_rows(table, source.place_column)
     else:
-        found["moving"] |= _is_unreached(found, mm_per_unit, options.decreasing)
-
-    found["final"] = found["latest"]
-    if found["moving"].any() and not options.keep_moving:
-        left = ", ".join(found["label"][found["moving"]])
-        table.notes.append(
-            f"Markers that are still moving or not yet reached were left out: {left}."
-        )
-        found["final"] = found["final"].mask(found.groupby("position")["moving"].transform("any"))
-    if not found["position"].is_unique:
-        table.notes.append("Where markers share a position, the one that moved most is used.")
-    return largest(found.set_index("position")[["final", "latest"]]).rename_axis(place.name)
+        columns = wide.header_times(source.spread, options.dates).to_frame("time")
+    columns["unit"] = [units.of_column(name, table.unit, options.unit) for name in source.spread]
+    written = np.array([targets.values(table, name)[rows.index] for name in source.spread])
+    down, across = (
+        np.tile(range(len(rows)), len(columns)),
+        np.repeat(range(len(columns)), len(rows)),
+    )
+    found = rows.drop(columns=columns.columns, errors="ignore").iloc[down]
+    spread = {name: column.to_numpy()[across] for name, column in columns.items()}
+    return found.assign(**spread, written=written.ravel())
 
 
-def largest(readings: pd.DataFrame) -> pd.DataFrame:
-    """At each position, the readings that lie farthest from zero."""
-    return readings.sort_values("latest", key=np.abs, kind="stable").groupby(level=0).last()
+def other_totals(source: Source, options: Options, unit: str | None) -> list[pd.DataFrame]:
+    """The readings in its other columns of total settlement. With no unit, they are in `unit`."""
+    found = []
+    for name in targets.totals(source.table):
+        written = cells.numbers(source.table.cells[name], source.table.decimal)[source.order]
+        is_main = name == source.target or name in source.spread
+        if (
+            not is_main
+            and written.count()
+            and not targets.is_copy(written, source.written[source.order])
+        ):
+            with suppress(InputError):  # in a unit that we do not know, it is only set aside
+                own = units.of_column(name, source.table.unit, None) or unit
+                rows = _rows(source, options).assign(written=written, unit=own, main=False)
+                named = (rows["name"] + f" {name}").str.strip()
+                found.append(rows.assign(name=named).dropna(subset="written"))
+    return found
 
 
-def _rate_columns(table: Table) -> list[str]:
-    return with_role(with_role(table.cells, "settlement", "survey"), "rate")
+def from_levels(found: pd.DataFrame, marker: pd.Series, notes: list[str]) -> pd.Series:
+    """The values as `written`, with levels turned into the change from each marker's first.
+
+    The rows are in order of time. Levels are known by their header, or by lying far from zero.
+    """
+    written, mm_per_unit = found["written"], found["mm_per_unit"]
+    usual = written.groupby(marker).transform("median")
+    near = written.where((written - usual).abs() * mm_per_unit < LEVEL_RANGE_MM)
+    steady = (
+        near.notna().groupby(marker).transform("sum")
+        > written.notna().groupby(marker).transform("sum").clip(lower=2) * 0.9
+    )
+    far = steady & (usual.abs() * mm_per_unit > LOWEST_LEVEL_MM)
+    is_level = found["is_level"] | far
+    if not is_level.any():
+        return written
+    notes.append("Levels were turned into settlement since each marker's first or initial level.")
+    datum = found["datum"].fillna(near.groupby(marker).transform("first"))
+    return written.mask(is_level, (written - datum).round(9))
 
 
-def _is_unreached(markers: pd.DataFrame, mm_per_unit: float, decreasing: bool) -> pd.Series:
-    """Markers that have not gone down, and were lost early or lie ahead of a moving one."""
-    down = np.sign(markers["latest"].sum()) * markers["latest"] * mm_per_unit
-    quiet = down < UNREACHED_MM
-    lost = quiet & (markers["date"] < markers["date"].median()) & (quiet.mean() < 0.5)
-    from_the_front = slice(None, None, 1 if decreasing else -1)
-    waiting = quiet[from_the_front].cummin()
-    front = markers["moving"][from_the_front][~waiting]
-    return lost | (waiting & bool(front.iloc[:1].any()))
+def _rows(source: Source, options: Options) -> pd.DataFrame:
+    """What each row says of its marker and its survey."""
+    table, rows = source.table, source.place.index
+    found = pd.DataFrame({"name": source.marker, "time": source.time, "row": rows, "main": True})
+    found[["ring", "chainage", "position", "offset", "face_ring", "face_chainage"]] = np.nan
+    if source.kind not in BY_TIME:
+        found[source.kind if source.kind in ("ring", "chainage") else "position"] = source.place
+    found["is_level"] = "level" in roles(source.target or "")
+    numbers = {"offset": "offset", "datum": "initial_level"}
+    for column, role in numbers.items():
+        names = with_role(table.cells, role)
+        found[column] = cells.numbers(table.cells[names[0]], table.decimal) if names else np.nan
+    if not source.follows_markers:
+        return found
+    for name in with_role(table.cells, "offset")[:1]:
+        found["offset"] *= units.MM_PER_UNIT.get(units.unit_of(name) or "m", 1000) / 1000
+    for name in positions.candidates(table).get("chainage", [])[:1]:
+        found["chainage"] = positions.parse(table, "chainage", name, options)
+    for kind, name in positions.face_columns(table, source.kind).items():
+        found[f"face_{kind}"] = positions.parse(table, kind, name, options)
+    return found.assign(**_stated(source))
 
 
-def _visits(table: Table, place: pd.Series, target: str | None, options: Options) -> pd.DataFrame:
-    """One row per reading, under its row number in the file."""
-    names = with_role(table.cells, "marker")[:1]
-    marker = table.cells[names[0]].ffill().astype(str) if names else ""
-    where = pd.DataFrame({"position": place, "marker": marker}, place.index)
-    if target is None:
-        headers = date_columns(table)
-        dates = cells.dates(
-            pd.Series(headers, name="header").str.replace(r"(?i) (?![ap]m$)\D+$", "", regex=True),
-            options.dates,
-        )
-        if dates.isna().any():
-            raise InputError(
-                f"Column {headers[dates.isna().argmax()]!r} is not a date, or repeats"
-                " another. Correct it."
-            )
-        pairs = zip(headers, dates, strict=True)
-        return pd.concat(
-            where.assign(date=date, reading=columns.readings(table, name)) for name, date in pairs
-        )
-    readings = columns.readings(table, target)[place.index]
-    dated = positions.candidates(table).get("date", [])
-    if not dated or place.name == "date":
-        if not names:
-            one_reading_each(readings, place)
-        return where.assign(date=pd.Timestamp(0), reading=readings)
-    dates = positions.parse(table, "date", dated[0], options)[place.index]
-    dates = dates.ffill() if dates.count() < len(dates) / 2 else dates  # written once for a block
-    if (undated := dates.isna() & readings.notna()).any():
-        raise InputError(f"Row {undated.idxmax()} has a reading but no date.")
-    return where.assign(date=dates, reading=readings)
+def _stated(source: Source) -> dict[str, pd.Series]:
+    """The rate and the limits that the table gives beside each reading, in its unit."""
+    table, found = source.table, {}
+    for name in reversed(with_role(table.cells, "limit", "rate")):
+        about = roles(name)
+        is_rate = bool(about & {"rate", "rate_limit"})
+        if "limit" in about or about & {"settlement", "survey"}:
+            column = "rate_" * is_rate + "limit" if "limit" in about else "rate"
+            text = table.cells[name].map(lambda c: c.lstrip("±") if isinstance(c, str) else c)
+            own = (units.unit_of(name) or "").partition("/")[0].strip()
+            found[column] = cells.numbers(text, table.decimal)
+            found[f"{column}_unit"] = pd.Series(units.MM_PER_UNIT.get(own, np.nan), text.index)
+    return found
 
 
-def _is_moving(series: pd.Series) -> bool:
-    """Whether the last readings, in mm, show a trend. One reading cannot rule that out."""
-    if len(series) < 2:
-        return True
-    age = ((series.index[-1] - series.index) / pd.Timedelta(days=1)).to_numpy()
-    count = 2 if age[-2] >= 5 else max(3, min(len(age) // 3, (age <= 14).sum()))
-    rate = abs(np.polyfit(age[-count:], series.iloc[-count:], 1)[0])
-    return bool(rate > MOVING_MM_PER_DAY and rate * age[-count:][0] > NOISE_MM)
+def _unit(source: Source, header: str | None, options: Options) -> pd.Series | str | None:
+    if header is None:
+        return None
+    if not options.unit and (column := units.column_of_units(source.table.cells.columns)):
+        return units.of_cells(source.table.cells[column][source.place.index])
+    stated = units.of_column(
+        header, None if "level" in roles(header) else source.table.unit, options.unit
+    )
+    return stated or ("m" if "level" in roles(header) else None)

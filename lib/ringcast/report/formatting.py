@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ringcast.io.output import escape_markdown
-from ringcast.io.positions import show
+from ringcast.phrases import show
 
 
 def listed(names: Iterable[object]) -> str:

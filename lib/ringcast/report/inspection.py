@@ -2,11 +2,10 @@
 
 from pathlib import Path
 
-import pandas as pd
-
-from ringcast.drive import DECREASING, Drive
+from ringcast.drive import Drive
+from ringcast.io import tidy
 from ringcast.io.output import write_csv
-from ringcast.io.positions import show
+from ringcast.phrases import show
 
 
 def facts(drive: Drive) -> dict[str, str]:
@@ -40,12 +39,5 @@ def facts(drive: Drive) -> dict[str, str]:
 
 def write_tidy(drive: Drive, path: Path) -> None:
     """Write `position`, `settlement_mm` and the inputs, in a form that reads back unchanged."""
-    parts = [
-        drive.position.to_series(name="position"),
-        drive.settlement.rename("settlement_mm"),
-        drive.inputs,
-    ]
-    if drive.cutter_head is not None:
-        parts.append(drive.cutter_head.rename("cutter_head_settlement_mm"))
-    labels = [drive.caveat, DECREASING * drive.position.is_monotonic_decreasing]
-    write_csv(pd.concat(parts, axis=1), path, digits=12, caveat="; ".join(filter(None, labels)))
+    table, labels = tidy.table(drive)
+    write_csv(table, path, digits=12, caveat=labels)

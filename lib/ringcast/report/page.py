@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from ringcast.drive import Drive
 from ringcast.io.output import escape_markdown
-from ringcast.io.positions import show
+from ringcast.phrases import show
 from ringcast.report import checks, gallery
 from ringcast.report.formatting import markdown_table
 from ringcast.report.plots.style import stamp

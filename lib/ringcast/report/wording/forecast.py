@@ -1,7 +1,7 @@
 """The sentences of `forecast`."""
 
 from ringcast.forecasting.forecast import Forecast
-from ringcast.io.positions import show
+from ringcast.phrases import show
 from ringcast.report.wording.numbers import chance
 
 
