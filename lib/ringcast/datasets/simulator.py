@@ -15,9 +15,9 @@ from scipy.ndimage import gaussian_filter1d
 from ringcast.arrays import Floats
 from ringcast.datasets import published
 from ringcast.drive import Drive
-from ringcast.site import SIMULATED
 from ringcast.io.output import write_csv
 from ringcast.resources import DATA
+from ringcast.site import SIMULATED
 
 DIAMETER_M = published.B["diameter_m"]
 TROUGH_WIDTH = 0.5  # Peck's i over the depth of the axis: the usual value for clay

@@ -64,7 +64,9 @@ def _read(log: Given | None, files: list[Given], keywords: dict[str, Any]) -> Si
     if len(logs) > 1:  # a workbook of daily reports
         logs, tables = [], logs + tables
     sources = [_open_log(table, options, has_target=not tables) for table in logs]
-    sources += [_open_survey(table, next(iter(sources[: len(logs)]), None), options) for table in tables]
+    sources += [
+        _open_survey(table, next(iter(sources[: len(logs)]), None), options) for table in tables
+    ]
     # A label says what an option said when the table was written.
     told = {name: value for source in sources for name, value in source.stored.options.items()}
     told |= {name: value for name, value in keywords.items() if name != "readings" and value}
@@ -104,7 +106,9 @@ def _site(sources: list[Source], has_log: bool, options: Options) -> Site:
     target = surveyed[0].target or ("the dated columns" if surveyed[0].spread else None)
     is_upward = bool(roles(target or "") & {"heave", "level"})
     labels = frozenset().union(*(source.stored.labels for source in sources))
-    is_assumed = stated.isna().any() or MM_ASSUMED in labels or not (len(stated) or "mm" in str(target))
+    is_assumed = (
+        stated.isna().any() or MM_ASSUMED in labels or not (len(stated) or "mm" in str(target))
+    )
     rings = log.rings.drop(columns="ring", errors="ignore").set_axis(_index(log.rings.index, kind))
     return Site(
         markers,
@@ -115,7 +119,9 @@ def _site(sources: list[Source], has_log: bool, options: Options) -> Site:
         kind=kind,
         decreasing=decreasing,
         stated_down=options.down or ("negative" if is_upward else None),
-        name=first.table.name if has_log or len(sources) == 1 else some([s.table.name for s in sources]),
+        name=first.table.name
+        if has_log or len(sources) == 1
+        else some([s.table.name for s in sources]),
         simulated=SIMULATED in labels,
         unit_assumed=bool(target and not options.unit and is_assumed),
         source={
@@ -145,10 +151,15 @@ def _visits(sources: list[Source], surveyed: list[Source], options: Options) -> 
         for (_, part), time in zip(undated, times, strict=True):
             part["time"] = pd.Series(time, part.index, dtype="datetime64[s]")
     tables = [part for _, part in parts]
-    if len(kinds := {part["time"].dtype.kind == "M" for part in tables if part["time"].count()}) > 1:
+    if (
+        len(kinds := {part["time"].dtype.kind == "M" for part in tables if part["time"].count()})
+        > 1
+    ):
         raise InputError("Some surveys give dates and others count days. Give them all dates.")
     if kinds == {False}:
-        tables = [part if part["time"].count() else part.assign(time=float("nan")) for part in tables]
+        tables = [
+            part if part["time"].count() else part.assign(time=float("nan")) for part in tables
+        ]
     return pd.concat(tables, ignore_index=True)
 
 
@@ -159,7 +170,11 @@ def _kind(found: pd.DataFrame, first: Source) -> str:
     for kind in ("ring", "chainage") if first.spread else ():
         if found[kind].notna().all():
             return kind
-    if first.follows_markers and found["time"].notna().all() and (first.spread or first.place_column or found["name"].duplicated().any()):
+    if (
+        first.follows_markers
+        and found["time"].notna().all()
+        and (first.spread or first.place_column or found["name"].duplicated().any())
+    ):
         return "date" if found["time"].dtype.kind == "M" else "day"
     return first.kind
 
@@ -168,7 +183,9 @@ def _open_log(table: Table, options: Options, has_target: bool) -> Source:
     with _naming(table.name):
         log = open_source(table, options, is_survey=False, has_target=has_target)
         if (rows := len(log.place) * max(len(log.spread), 1)) < FEWEST_ROWS:
-            raise InputError(f"It is too short: it has {rows} rows of data, and needs {FEWEST_ROWS}.")
+            raise InputError(
+                f"It is too short: it has {rows} rows of data, and needs {FEWEST_ROWS}."
+            )
         return log
 
 
@@ -213,7 +230,9 @@ def _only_marker(site: Site, name: str) -> Site:
     if site.kind not in BY_TIME and readings["time"].notna().all():
         kind = "date" if readings["time"].dtype.kind == "M" else "day"
         empty = pd.DataFrame()
-        site = replace(site, kind=kind, decreasing=False, rings=empty, inputs=empty, cutter_head=None)
+        site = replace(
+            site, kind=kind, decreasing=False, rings=empty, inputs=empty, cutter_head=None
+        )
     return site.judged()
 
 
