@@ -1,7 +1,9 @@
 """The `ringcast` command. Heavy imports wait inside the commands, so that help is quick."""
 
 import os
+import re
 import sys
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import fields
 from functools import wraps
@@ -10,6 +12,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 import ringcast
 from ringcast.errors import InputError, NotebookError
@@ -30,7 +33,28 @@ Level = Annotated[float, typer.Option(help="Share of readings that a band should
 Seed = Annotated[int, typer.Option(min=0, max=2**30, help="Seed for all that is random.")]
 Jobs = Annotated[int | None, typer.Option(min=1, help="How many cores to use, if not all.")]
 Scheduler = Annotated[str | None, typer.Option(help="Address of a Dask cluster to work on.")]
+Limits = Annotated[
+    list[float] | None, typer.Option(metavar="MM [MM]", help="One or two, in the file's sign.")
+]
 Report = Annotated[bool, typer.Option(help="Whether to write report.html.")]
+
+
+class Command(TyperCommand):
+    """A command that refuses an option given twice, and lets --limits take one value or two."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Check the arguments, then parse them as usual."""
+        given = Counter(arg.partition("=")[0] for arg in args)
+        for option in (each for each in self.params if each.opts[0].startswith("--")):
+            if given[option.opts[0]] > 1 and (not option.multiple or option.name == "limits"):
+                raise InputError(f"{option.opts[0]} is given twice, and takes only one.")
+        if "--limits" in args:
+            second = args.index("--limits") + 2
+            if re.fullmatch(
+                r"[-+]?([\d.]+(e[-+]?\d+)?|inf|nan)", "".join(args[second : second + 1])
+            ):
+                args = [*args[:second], "--limits", *args[second:]]
+        return super().parse_args(ctx, args)
 
 
 def _keyword(name: str, annotation: Any, default: Any = None) -> Parameter:
@@ -56,7 +80,11 @@ def reading_command(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def run(jobs: int | None = None, scheduler: str | None = None, **given: Any) -> None:
-        reading = {option.name: value for option in READING if (value := given.pop(option.name))}
+        reading = {
+            option.name: value
+            for option in READING
+            if (value := given.pop(option.name)) not in (None, []) and value is not False
+        }
         with workers(jobs, scheduler):
             command(reading, **given)
 
@@ -64,7 +92,7 @@ def reading_command(command: Callable[..., None]) -> Callable[..., None]:
     options = [*own.values()][1:] + WORKERS * ("seed" in own) + READING
     run.__signature__ = Signature(options)  # type: ignore[attr-defined]
     run.__annotations__ = {option.name: option.annotation for option in options}
-    return app.command()(run)
+    return app.command(cls=Command)(run)
 
 
 @reading_command
@@ -97,12 +125,10 @@ def inspect(
     out: Annotated[Path | None, typer.Option(help="Write the tidy table to this CSV file.")] = None,
 ) -> None:
     """Show what ringcast understands in a file."""
-    from ringcast.io import output
     from ringcast.report import inspection
 
     drive = ringcast.read(file, **reading)
     if out:
-        output.protect(drive.source["paths"], [out])
         inspection.write_tidy(drive, out)
     for topic, text in inspection.facts(drive).items():
         print(f"{topic + ':':13}{text}")
@@ -135,9 +161,7 @@ def forecast(
     out: Out,
     ahead: Annotated[int | None, typer.Option(help="Positions to add past the file's end.")] = None,
     level: Level = 0.9,
-    limits: Annotated[
-        tuple[float, float] | None, typer.Option(help="Two limits in mm, in the file's sign.")
-    ] = None,
+    limits: Limits = None,
     report: Report = True,
     seed: Seed = 0,
 ) -> None:
@@ -147,6 +171,8 @@ def forecast(
     drive = ringcast.read(file, **reading)
     result = ringcast.forecast(drive, ahead=ahead, level=level, limits=limits)
     result.write(out, report)
+    for line in wording.forecast_alarm(result):
+        print(line)
     _tell(drive, [*wording.forecast_answer(result), wording.forecast_record(result)], out, report)
 
 

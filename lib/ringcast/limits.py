@@ -25,8 +25,8 @@ class Limits(NamedTuple):
         People often give a settlement limit without its sign, so a lone number on the side of
         heave is held both ways.
 
-        >>> Limits.of([10, -30], "negative"), Limits.of(-30, "negative"), Limits.of(30, "negative")
-        (Limits(lower=-30.0, upper=10.0), Limits(lower=-30.0, upper=inf), Limits(lower=-30.0, upper=30.0))
+        >>> [tuple(Limits.of(given, "negative")) for given in ([10, -30], -30, 30)]
+        [(-30.0, 10.0), (-30.0, inf), (-30.0, 30.0)]
         """
         if given is None:
             return None
@@ -74,7 +74,7 @@ def breaches(site: Site, limits: Limits | None) -> pd.DataFrame:
 
     Returns:
         Worst first: the `marker`, its `position`, the `time`, `settlement_mm`, `limit_mm` and
-        `excess_mm`; the marker's `latest_mm`; and the reading's `status`, `reason`, `file` and `row`.
+        `excess_mm`; the marker's `latest_mm`; the reading's `status`, `reason`, `file`, `row`.
     """
     held = excesses(site, limits)
     latest = held.groupby("marker")["settlement_mm"].last()

@@ -41,7 +41,8 @@ class Site:
         readings: In order of marker and time: `marker`, `time`, the position of the `face`,
             `settlement_mm`, a `status` from `ringcast.quality.status` and its `reason`; and the
             `rate_mm_day`, `limit_mm` and `rate_limit_mm_day` that the file states beside it. Those
-            from files also have their `file`, `row`, the number as `written` and `mm_per_unit`.
+            from files also have their `file`, `row`, the number as `written` and `mm_per_unit`;
+            and whether they are of the `main` settlement, or else their `column`.
         rings: By position, in the order driven: the `time` it was driven, and its `chainage_m`.
         inputs: The machine's and the ground's columns, on the same index.
         cutter_head: The settlement above the cutter head in mm, by position, if it was measured.

@@ -39,7 +39,7 @@ AMBIGUOUS = {
         [2, "-3,125"],
         [3, "-2,500"],
     ],
-    "is in ft.*--unit": [[*HEADER[:3], "Settlement (ft)"], *ROWS],
+    "is in 'mil'.*--unit": [[*HEADER[:3], "Settlement (mil)"], *ROWS],
     "Row 5 starts another drive": [HEADER, *ROWS[:3], ["右线"], *ROWS[3:]],
     "Row 8: ring 1070 lies far": [HEADER, *ROWS, [1070, 1, 2, 3]],
     "too short": [HEADER, *ROWS[:2]],
@@ -79,7 +79,7 @@ def test_two_sheets_with_settlement_need_a_choice(tmp_path):
         (b"ring,a,settlement\n1,2,3\n2,3,4\n3,5,7\n4,1", "truncated"),
         (b'ring,a,settlement\n1,2,3\n2,3,4\n3,5,7\n4,1,"5', "truncated"),
         (b"1,2\n" * 3_000_001, "rows; the limit"),
-        (b"1," * 4_001 + b"\n", "columns; the limit"),
+        (b"1," * 6_001 + b"\n", "columns; the limit"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

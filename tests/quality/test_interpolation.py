@@ -1,6 +1,9 @@
+import os
 from functools import partial
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.interpolate import (
     Akima1DInterpolator,
@@ -168,3 +171,38 @@ def test_lone_readings_after_a_filled_stretch_are_kept(draw):
     values = np.r_[draw(rings, readings)(np.arange(101)).round(2), np.full(29, np.nan)]
     values[lone := [108, 114, 122, 129]] = [-15, -22, -32, -44]
     assert np.flatnonzero(find_readings(range(130), values)).tolist() == [*rings, *lone]
+
+
+def real_looking(seed):
+    """A random walk, or a smooth curve with little or no noise, as a survey would round it."""
+    rng = np.random.default_rng(seed)
+    x = np.arange(count := rng.integers(10, 150)) / count
+    if seed % 2:
+        return (
+            -rng.uniform(0, 20) + rng.normal(-0.1, rng.choice([0.5, 1, 3]), count).cumsum()
+        ).round()
+    middle, width = rng.uniform(0.2, 1), rng.uniform(0.05, 0.4)
+    shape = [
+        np.exp(-0.5 * ((x - middle) / width) ** 2),
+        1 / (1 + np.exp((middle - x) / width)),
+        x / (x + width),
+        1 + np.sin(x / width + middle) / 2,
+    ][rng.integers(4)]
+    noise = rng.normal(0, rng.choice([0, 0.03, 0.1, 0.3]), count)
+    return (-rng.uniform(5, 50) * shape + noise).round(rng.integers(0, 3))
+
+
+def test_real_looking_series_keep_their_last_and_deepest_reading():
+    for seed in range(int(os.environ.get("RINGCAST_DRAWS", 200))):
+        y = real_looking(seed)
+        kept = find_readings(np.arange(len(y)), y)
+        assert (kept[-1], y[kept].min()) == (True, y.min()), seed
+
+
+@pytest.mark.skipif("RINGCAST_FIELD_DATA" not in os.environ, reason="needs the measured drive")
+def test_line_3_cut_at_each_reading_keeps_that_reading():
+    table = pd.read_csv(Path(os.environ["RINGCAST_FIELD_DATA"], "line3-left.csv"))
+    rings, values = table.iloc[:, 0].to_numpy(), table["地表沉降"].to_numpy()
+    readings = np.flatnonzero(find_readings(rings, values))
+    assert len(readings) == 57
+    assert all(find_readings(rings[: row + 1], values[: row + 1])[-1] for row in readings)

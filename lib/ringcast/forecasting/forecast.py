@@ -1,6 +1,7 @@
 """How much will the ground settle next?"""
 
 from dataclasses import dataclass, replace
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +11,12 @@ import pandas as pd
 from ringcast.arrays import Mask
 from ringcast.drive import Drive
 from ringcast.errors import InputError
-from ringcast.forecasting import bands
+from ringcast.forecasting import bands, floors
 from ringcast.forecasting.backtest import Backtest, backtest
 from ringcast.forecasting.default import Ringcast, usual_gap
 from ringcast.io import results
-from ringcast.io.assemble import as_drive
+from ringcast.io.assemble import Given, as_drive
+from ringcast.limits import Limits, breaches
 
 FEWEST_READINGS = 8
 FEWEST_CHECKS = 5  # past forecasts at a distance, before a probability is given there
@@ -34,6 +36,8 @@ class Forecast:
         drive: The drive that was given.
         options: The `ahead`, `level` and `limits` that were given.
         overshoots: By position, how far moving markers already lie below what the model expects.
+        limits: Those limits as `lower` and `upper`, of which one may be infinite.
+        breaches: The readings that have passed a limit, as `ringcast.limits.breaches` gives them.
     """
 
     forecasts: pd.DataFrame
@@ -41,24 +45,36 @@ class Forecast:
     drive: Drive
     options: dict[str, Any]
     overshoots: pd.Series
+    limits: Limits | None
+    breaches: pd.DataFrame
 
     def write(self, folder: str | Path, report: bool = True) -> None:
-        """Write `forecast.csv`, `backtest.csv`, `scores.csv` and `report.html`."""
-        tables = {"forecast": self.forecasts, **self.past.tables}
+        """Write `forecast.csv`, `backtest.csv`, `scores.csv`, any `breaches.csv` and a report."""
+        passed = self.breaches if len(self.breaches) else None
+        tables = {"forecast": self.forecasts, "breaches": passed, **self.past.tables}
         results.write(self, tables, Path(folder), "forecast" if report else None)
 
 
 def forecast(
-    drive: Drive | str | Path,
+    drive: Drive | Given,
     *,
     ahead: int | None = None,
     level: float = 0.9,
-    limits: tuple[float, float] | None = None,
+    limits: Any = None,
 ) -> Forecast:
     """Forecast every position past the last reading, and `ahead` more: five if there is no other.
 
     By ring or chainage this is the final settlement further along the drive; by date, a marker's
-    next readings. The band should hold a share `level` of them. `limits` are two values in mm.
+    next readings.
+
+    Parameters:
+        drive: A drive, or a file or DataFrame that `ringcast.read` needs no options for.
+        ahead: How many positions to add past the drive's end.
+        level: The share of readings that the band should hold.
+        limits: In mm and in the file's sign: one value, or one on each side of zero.
+
+    Returns:
+        The forecasts in mm, their record on the drive's past, and any readings past a limit.
 
     >>> ring = pd.RangeIndex(1, 42, name="ring")
     >>> pressure = pd.Series(np.r_[np.random.default_rng(0).uniform(1, 3, 40), 2.0], ring)
@@ -67,6 +83,7 @@ def forecast(
     [-15.0]
     """
     drive = as_drive(drive)
+    limits = Limits.of(limits, drive.down)
     _check(drive, ahead, limits)
     model = Ringcast(longer := _extended(drive, ahead))
     start = min(20, max(6, len(model.read) // 2))
@@ -92,11 +109,13 @@ def forecast(
     table = bands.band(down * np.fmax(down * ahead_mm, down * moving), scale, level)
     checked = model.steps(rows) <= np.count_nonzero(model.errors.counts >= FEWEST_CHECKS) + 1e-9
     chances = bands.beyond(table["forecast_mm"].to_numpy(), scale, limits) if limits else np.nan
+    chances = np.where(checked, chances, np.nan)
     if limits:
-        chances = np.where(down * moving > max(down * limit for limit in limits), 1, chances)
+        anywhere, here = floors.least_chances(drive, limits, ahead_mm.index)
+        chances = np.fmax(np.maximum(chances, anywhere), here)
     table = down * np.fmax(down * table, down * moving[:, None])
     table = table.assign(
-        p_beyond_limits=np.where(checked, chances, np.nan),
+        p_beyond_limits=chances,
         checked=checked,
         inputs_known=known,
         inputs_outside=_named(drive, model.candidates.strays(rows, model.last)),
@@ -105,8 +124,9 @@ def forecast(
         ),
         moving_mm=moving,
     )
-    options = {"ahead": ahead, "level": level, "limits": limits}
-    return Forecast(table.rename_axis("position").reset_index(), past, drive, options, overshoots)
+    options = {"ahead": ahead, "level": level, "limits": limits and tuple(limits)}
+    table, passed = table.rename_axis("position").reset_index(), breaches(drive.as_site(), limits)
+    return Forecast(table, past, drive, options, overshoots, limits, passed)
 
 
 def _overshoots(drive: Drive, forecast_mm: pd.Series) -> pd.Series:
@@ -123,12 +143,12 @@ def _named(drive: Drive, flags: Mask) -> list[str]:
     return ["; ".join(drive.inputs.columns[row]) for row in flags]
 
 
-def _check(drive: Drive, ahead: int | None, limits: tuple[float, float] | None) -> None:
+def _check(drive: Drive, ahead: int | None, limits: Limits | None) -> None:
     drive.require(FEWEST_READINGS)
-    if ahead is not None and not 0 <= ahead <= MOST_AHEAD:
-        raise InputError(f"--ahead must lie between 0 and {MOST_AHEAD:,}.")
-    if limits is not None and (len(set(limits)) != 2 or not np.isfinite(limits).all()):
-        raise InputError("--limits takes two different values in mm, such as -30 10.")
+    if ahead is not None and (not isinstance(ahead, Integral) or not 0 <= ahead <= MOST_AHEAD):
+        raise InputError(f"--ahead must be a whole number from 0 to {MOST_AHEAD:,}.")
+    if ahead == 0 and pd.notna(drive.settlement.iloc[-1]):
+        raise InputError("The last row has a reading, so --ahead 0 leaves nothing to forecast.")
     if limits is not None and drive.unit_assumed:
         raise InputError(
             f"{drive.name} does not give the settlement's unit, so --limits needs --unit."

@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -23,7 +23,7 @@ from ringcast.phrases import some
 from ringcast.site import BY_TIME, MM_ASSUMED, SIMULATED, Site
 from ringcast.view import drive_of
 
-Given = str | PathLike[str] | pd.DataFrame
+Given: TypeAlias = str | PathLike[str] | pd.DataFrame
 FEWEST_ROWS = 3  # of a log
 
 
@@ -57,7 +57,7 @@ def as_drive(given: Drive | Given) -> Drive:
 
 
 def _read(log: Given | None, files: list[Given], keywords: dict[str, Any]) -> Site:
-    options = Options(**keywords | {"readings": None})
+    options = replace(Options(**keywords), readings=None)
     logs = [] if log is None else _tables(log, options.sheet, options, settlement=not files)
     sheet = options.sheet if log is None else None
     tables = [table for file in files for table in _tables(file, sheet, options, settlement=True)]

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from statistics import mode
+from statistics import median_high, mode
 
 import chardet
 import pandas as pd
@@ -68,13 +68,10 @@ def _decoded(data: bytes) -> str:
 def _text(text: str) -> Sheet:
     if not text.strip():
         raise InputError("It is empty.")
-    # A comma comes last, since the others' files may be full of decimal commas.
     start = text[:8_000_000]
-    for separator in "\t;|,":
-        head, ends = _head(start, separator)
-        widths = [len(row) for row in head if any(row)][-20:]
-        if 2 * sum(width > 1 for width in widths) >= len(widths):
-            break
+    separator = _separator(start)
+    head, ends = _head(start, separator)
+    widths = [len(row) for row in head if any(row)][-20:]
     if '"' in text and (mended := _without_stray_quotes(text, separator, mode(widths or [1]))):
         text, (head, ends) = mended, _head(mended[:8_000_000], separator)
     width = max(map(len, head))
@@ -84,6 +81,16 @@ def _text(text: str) -> Sheet:
     if 0 < len(final) < min(widths[-6:-1], default=0) and re.match(r"\W*\d", final[0]):
         raise InputError("Its last line stops short, so the file seems truncated. Save it again.")
     return Sheet("", head, partial(_text_body, text, separator, ends, width), ragged=True)
+
+
+def _separator(text: str) -> str:
+    """The first separator that gives all rows one width, or else that splits most of them.
+
+    A comma comes last, since the others' files may be full of decimal commas.
+    """
+    widths = {mark: [len(row) for row in _head(text, mark)[0] if any(row)] for mark in "\t;|,"}
+    splits = [mark for mark, each in widths.items() if median_high(each[-20:] or [1]) > 1]
+    return next(iter([mark for mark in splits if len(set(widths[mark])) == 1] + splits), ",")
 
 
 def _without_stray_quotes(text: str, separator: str, width: int) -> str | None:

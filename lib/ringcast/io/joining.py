@@ -10,7 +10,7 @@ from ringcast.phrases import show
 from ringcast.site import BY_TIME
 
 STATED = {"rate": "rate_mm_day", "limit": "limit_mm", "rate_limit": "rate_limit_mm_day"}
-KEPT = ["marker", "time", "face", "file", "row", "written", "mm_per_unit", "main"]
+KEPT = ["marker", "time", "face", "file", "row", "written", "mm_per_unit", "main", "column"]
 
 
 def placed(found: pd.DataFrame, kind: str, rings: pd.DataFrame) -> pd.DataFrame:
@@ -50,7 +50,9 @@ def tables(found: pd.DataFrame, kind: str, notes: list[str]) -> tuple[pd.DataFra
         for old, new in STATED.items()
         if old in found
     }
-    readings = found[KEPT].assign(**stated)[_first_of_each(found, number, markers, kind)]
+    readings = found.reindex(columns=KEPT).assign(**stated)[
+        _first_of_each(found, number, markers, kind)
+    ]
     markers = markers[places].set_axis(["position", "chainage_m", "offset_m"], axis=1)
     return markers.set_axis(pd.Index(labels)).sort_values("position", kind="stable"), readings
 

@@ -13,13 +13,34 @@ from ringcast.errors import InputError
 
 
 @contextmanager
+def staged(folder: Path) -> Iterator[Path]:
+    """Give a draft folder, whose files move into `folder` only if the block ends without error."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder, prefix=".draft-") as draft:
+        yield Path(draft)
+        for file in sorted(Path(draft).iterdir()):
+            file.replace(folder / file.name)
+
+
+@contextmanager
 def whole(path: Path) -> Iterator[Path]:
     """Give a draft path, which replaces `path` only if the block ends without an error."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".draft-") as folder:
-        draft = Path(folder, path.name)
-        yield draft
-        draft.replace(path)
+    with staged(path.parent) as draft:
+        yield draft / path.name
+
+
+def first_line(path: Path) -> str:
+    """The start of a file that may be anything, to see whether ringcast wrote it."""
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        return file.readline(10_000).rstrip()
+
+
+def not_ours(path: Path) -> InputError:
+    """The refusal to replace a file that ringcast did not write."""
+    return InputError(
+        f"{path} would be overwritten, and is not as ringcast wrote it. Move it, or choose another"
+        " --out."
+    )
 
 
 def protect(inputs: Iterable[str | Path | None], outputs: Iterable[Path]) -> None:
@@ -43,7 +64,9 @@ def write_csv(table: pd.DataFrame, path: Path, digits: int = 6, caveat: str = ""
         inert = table.rename(columns=_inert)
         for k in np.flatnonzero([dtype.kind == "O" for dtype in table.dtypes]):
             inert.isetitem(k, table.iloc[:, k].map(_inert))
-        inert.to_csv(draft, index=False, float_format=f"%.{digits}g", lineterminator="\n")
+        text = inert.to_csv(index=False, float_format=f"%.{digits}g", lineterminator="\n")
+        # Excel takes a file for UTF-8 only if it starts with a byte order mark.
+        draft.write_bytes(text.encode("utf-8" if text.isascii() else "utf-8-sig"))
 
 
 def _inert(cell: object) -> object:

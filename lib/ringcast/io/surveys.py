@@ -58,7 +58,9 @@ def other_totals(source: Source, options: Options, unit: str | None) -> list[pd.
         ):
             with suppress(InputError):  # in a unit that we do not know, it is only set aside
                 own = units.of_column(name, source.table.unit, None) or unit
-                rows = _rows(source, options).assign(written=written, unit=own, main=False)
+                rows = _rows(source, options).assign(
+                    written=written, unit=own, main=False, column=name
+                )
                 named = (rows["name"] + f" {name}").str.strip()
                 found.append(rows.assign(name=named).dropna(subset="written"))
     return found

@@ -13,10 +13,12 @@ import pandas as pd
 
 from ringcast.drive import Drive
 from ringcast.errors import InputError
+from ringcast.io.headers import with_role
 from ringcast.io.layout import Table
 from ringcast.quality.status import MEASURED, judge
 from ringcast.site import BY_TIME, MARKER_COLUMNS, MM_ASSUMED, READING_COLUMNS, SIMULATED, Site
 
+HEADER = "position,settlement_mm"
 SURVEY = "survey"
 OPTIONS: dict[str, dict[str, Any]] = {
     "positions decrease": {"decreasing": True},
@@ -73,7 +75,7 @@ def split(whole: Table) -> tuple[Table, Stored]:
     said = {name: set(str(cell).split("; ")) for row in first for name, cell in row.items()}
     labels = {name: words for name, words in said.items() if words <= LABELS}
     survey = {}
-    if list(whole.cells)[:2] == ["position", "settlement_mm"] and SURVEY in whole.cells:
+    if ",".join(whole.cells.columns[:2]) == HEADER and SURVEY in whole.cells:
         texts = whole.cells[SURVEY].dropna().astype(str)
         if texts.str.startswith("{").any():
             survey = {row: _parsed(row, text) for row, text in texts.items()}
@@ -143,7 +145,11 @@ def _holds_more(site: Site, plain: Site) -> bool:
     stated = ["face", "rate_mm_day", "limit_mm", "rate_limit_mm_day"]
     stated += ["time"] * (site.kind not in BY_TIME)
     has_more = site.credible[stated].notna().to_numpy().any() or site.markers["offset_m"].count()
-    return bool(has_more or len(site.credible) != len(plain.readings))
+    # The cutter head's and an earlier tunnel's readings have plain columns of their own.
+    column = site.credible.get("column", pd.Series()).dropna()
+    cutter = with_role(column.unique(), "cutter_head") * (site.cutter_head is not None)
+    elsewhere = column.isin([*site.inputs, *cutter]).sum()
+    return bool(has_more or len(site.credible) - elsewhere != len(plain.readings))
 
 
 def _looks_doubtful(plain: Site) -> bool:

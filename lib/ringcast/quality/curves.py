@@ -140,12 +140,14 @@ def _regular_surveys(curve: Curve, x: Floats, y: Floats, tolerance: float) -> li
         count, half = len(axis) // spacing, spacing // 2
         knots = spacing * np.arange(count)
         middles = knots[:-1, None] + half + np.arange(spacing)
+        at = knots.astype(np.float64)
         by_phase = even[: count * spacing].reshape(count, spacing)
-        off = np.abs(curve(knots * 1.0, by_phase, knots[:-1] + half * 1.0) - even[middles])
+        off = np.abs(curve(at, by_phase, at[:-1] + half) - even[middles])
         if len(off := off[present[middles].any(axis=1)]) < FEWEST_SPANS - 1:
             continue
         phase = int(np.log(off + tolerance / 2).mean(axis=0).argmin())
-        on, across = np.quantile(off[:, [phase, phase - half]], 0.75, axis=0)
+        share = 0.75 if curve is lines else 0.5  # a gap in the file bends a spline for some spans
+        on, across = np.quantile(off[:, [phase, phase - half]], share, axis=0)
         contrast = across / max(on, tolerance / 2)
         if on <= max(tolerance, across / 3) and contrast > MARGIN:
             found[contrast] = np.flatnonzero((steps - axis[phase]) % spacing == 0)
@@ -164,9 +166,11 @@ def _beats_smoother(grid: Filling, y: Floats, tolerance: float) -> bool:
     if (curve in SPLINES and turns < FEWEST_TURNS) or moving.sum() < FEWEST_SPANS:
         return False
 
-    def typical(each: Curve) -> float:
+    def typical(each: Curve) -> float:  # a low quantile, since a cut in the file bends a spline
         squares = np.add.reduceat(misfit(each, x, y, knots) ** 2, knots[:-1])
-        return float(np.sqrt(np.median((squares / np.maximum(np.diff(knots) - 1, 1))[moving])))
+        return float(
+            np.sqrt(np.quantile((squares / np.maximum(np.diff(knots) - 1, 1))[moving], 0.25))
+        )
 
     own, rival, rounding = typical(curve), typical(SMOOTHER), tolerance / np.sqrt(12)
     if rival <= MARGIN * max(own, rounding) or own > max(2 * rounding, rival / 10):

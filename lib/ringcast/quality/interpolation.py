@@ -21,6 +21,7 @@ SWITCH_COST = 2.0  # in log odds, for each change between measured and filled st
 READING_COST = 2.0  # for two readings side by side within a filled stretch
 MOST_PER_ROW = 3.0  # real readings line up more often than their scatter suggests
 MOST_PER_STEADY_SPAN = 2.0  # ground does lie still or creep, so only a habit of it counts
+RECENT = 7  # readings
 FITTED_CORNER = 4  # tolerances: lines fitted to any smooth curve have corners as sharp as this
 
 
@@ -68,6 +69,11 @@ def _evidence(
 
     flat = (np.abs(np.diff(y[knots])) <= FITTED_CORNER * tolerance) | (curve is curves.held)
     dragged = (knots[1:] == len(y) - 1) & (y[-1] == y[knots[-2]])
+    if (
+        dragged[-1] and len(knots) > RECENT + 1
+    ):  # how seldom the last readings would repeat by chance
+        steps = np.abs(np.diff(y[: knots[-2] + 1][-RECENT:]))
+        ratio[-1] = min(np.quantile(steps, 0.25), steps[-1]) / tolerance
     gains = (lengths - 1 + dragged) * np.log(ratio.clip(1, np.exp(MOST_PER_ROW)))
     gains = np.where(by_time | (flat & ~dragged), gains.clip(max=MOST_PER_STEADY_SPAN), gains)
 
@@ -114,7 +120,7 @@ def _cut_ends(x: Floats, y: Floats, knots: Rows, drawn: Mask) -> Mask:
     """The knots that only end a drawn span because the file, or a run of its rows, stops there.
 
     Such a value is a reading unless it is a copy, or every sign agrees: no survey was due, it has
-    the decimals of the line rather than of the surveys, and it is not a latest value that sets a record.
+    the decimals of the line rather than of the surveys, and it is no latest value at a record.
     """
     cut = np.zeros(len(knots), dtype=bool)
     places, lengths = decimal_places(y), np.diff(x[knots]).round(6)

@@ -3,8 +3,9 @@
 from pathlib import Path
 
 from ringcast.drive import Drive
+from ringcast.errors import InputError
 from ringcast.io import tidy
-from ringcast.io.output import write_csv
+from ringcast.io.output import first_line, not_ours, protect, write_csv
 from ringcast.phrases import show
 
 
@@ -27,6 +28,12 @@ def facts(drive: Drive) -> dict[str, str]:
         )
         how = "as given" if source["down"] else "inferred from the readings; --down sets it"
         found["Sign"] = f"downward is {drive.down} ({how})"
+    if drive.site is not None and len(drive.site.readings) > len(readings):
+        counts = drive.site.readings["status"].value_counts().items()
+        statuses = ", ".join(f"{count:,} {status}" for status, count in counts)
+        found["Values"] = (
+            f"{statuses}; of {drive.site.measured['marker'].nunique():,} measured markers"
+        )
     if drive.cutter_head is not None:
         found["Cutter head"] = f"{drive.cutter_head.count():,} readings, never a same-row input"
     found["Inputs"] = (
@@ -39,5 +46,10 @@ def facts(drive: Drive) -> dict[str, str]:
 
 def write_tidy(drive: Drive, path: Path) -> None:
     """Write `position`, `settlement_mm` and the inputs, in a form that reads back unchanged."""
+    if path.suffix.lower() != ".csv":
+        raise InputError(f"The tidy table is a CSV file, so --out must end in .csv, unlike {path}.")
+    protect(drive.source.get("paths", ()), [path])
+    if path.exists() and not (path.is_file() and first_line(path).startswith(tidy.HEADER)):
+        raise not_ours(path)
     table, labels = tidy.table(drive)
     write_csv(table, path, digits=12, caveat=labels)

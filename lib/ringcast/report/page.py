@@ -33,10 +33,11 @@ class Page:
         shown = {"text/markdown": markdown, "text/plain": markdown}
         display(shown, raw=True, metadata={"ringcast": record} if record else None)
 
-    def answer(self, sentences: Iterable[str]) -> None:
-        """Show plain sentences, under the data's label."""
+    def answer(self, sentences: Iterable[str], alarms: Iterable[str] = ()) -> None:
+        """Show plain sentences under the data's label, and any `alarms` in bold above it."""
+        first = [f"**{escape_markdown(alarm)}**" for alarm in alarms]
         label = f"**Data: {escape_markdown(self._label())}.**"
-        self.say("\n\n".join([label, *map(escape_markdown, sentences)]))
+        self.say("\n\n".join([*first, label, *map(escape_markdown, sentences)]))
 
     def facts(self, facts: Mapping[str, str]) -> None:
         """Show plain text as a list, by topic."""

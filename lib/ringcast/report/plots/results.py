@@ -1,6 +1,7 @@
 """The figures of a user's reports."""
 
 from collections.abc import Mapping
+from math import isfinite
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -21,7 +22,7 @@ def forecast(
         ax.axvspan(
             *far["position"].iloc[[0, -1]], color="0.5", alpha=0.15, lw=0, label="too far to check"
         )
-    for k, limit in enumerate(limits or ()):
+    for k, limit in enumerate(filter(isfinite, limits or ())):
         ax.axhline(limit, color=RED, linestyle="--", linewidth=1, label="" if k else "limits")
     along(ax, readings.index)
     figure.legend(loc="outside lower center", ncols=5)

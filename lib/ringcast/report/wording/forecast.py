@@ -1,17 +1,26 @@
 """The sentences of `forecast`."""
 
+import pandas as pd
+
 from ringcast.forecasting.forecast import Forecast
 from ringcast.phrases import show
+from ringcast.report.wording import breaches
 from ringcast.report.wording.numbers import chance
+from ringcast.site import BY_TIME
+
+
+def forecast_alarm(result: Forecast) -> list[str]:
+    """The line that comes before all else if a reading has passed a limit."""
+    return breaches.passed(result.breaches, result.drive.as_site())
 
 
 def forecast_answer(result: Forecast) -> list[str]:
     """The forecast, and what qualifies it, as sentences."""
-    drive, table, limits = result.drive, result.forecasts, result.options["limits"]
+    drive, table, limits = result.drive, result.forecasts, result.limits
     kind, readings = drive.position.name, drive.settlement.dropna()
     where, what = f"at {kind}", "the final settlement further along the drive"
-    if kind == "date":
-        where, what = "on", "this marker's next readings"
+    if kind in BY_TIME:
+        where, what = "on" if kind == "date" else "on day", "this marker's next readings"
     deepest = (table["forecast_mm"] * drive.downward).idxmax()
 
     def at(row: int) -> str:
@@ -24,13 +33,11 @@ def forecast_answer(result: Forecast) -> list[str]:
         f" {readings.iloc[-1]:.1f} mm, {where} {show(readings.index[-1])}.",
         f"Next: {at(0)}." + (f" Deepest: {at(deepest)}." if deepest else ""),
     ]
-    if limits and not min(limits) <= readings.iloc[-1] <= max(limits):
-        lines.insert(1, "That reading is already outside the limits.")
     lines += _warnings(result, where)
     if limits and (p := table["p_beyond_limits"]).notna().any():
         among = "" if table["checked"].all() else ", among the positions near enough to check,"
         lines.append(
-            f"The chance of a reading outside {min(limits):g} to {max(limits):g} mm is greatest"
+            f"The chance of a reading past {limits} is greatest"
             f"{among} {where} {show(table['position'][p.idxmax()])}: {chance(p.max())}."
         )
     blind = ~table["inputs_known"] & bool(drive.inputs.shape[1])
@@ -48,7 +55,7 @@ def forecast_answer(result: Forecast) -> list[str]:
 def _warnings(result: Forecast, where: str) -> list[str]:
     """What a reader must know before any probability."""
     drive, table, lines = result.drive, result.forecasts.set_index("position"), []
-    if limits := result.options["limits"]:
+    if limits := result.limits:
         for columns, what in ((["forecast_mm"], "forecast"), (["lower_mm", "upper_mm"], "band")):
             outside = (table[columns].lt(min(limits)) | table[columns].gt(max(limits))).any(axis=1)
             if outside.any():
@@ -96,3 +103,27 @@ def forecast_record(result: Forecast) -> str:
         "So few forecasts are only a rough check.": own.n < 20,
     }
     return " ".join([text, *(caution for caution, holds in cautions.items() if holds)])
+
+
+def forecast_table(result: Forecast, most: int = 24) -> pd.DataFrame:
+    """For the report: the next positions, the last ones, and the worst wherever it lies."""
+    table, drive = result.forecasts, result.drive
+    depth = table["forecast_mm"] * drive.downward
+    risk = pd.DataFrame({"chance": table["p_beyond_limits"].fillna(0).round(2), "depth": depth})
+    marks = pd.Series("", table.index)
+    marks[depth.idxmax()] = "deepest"
+    marks[risk.sort_values(["chance", "depth"]).index[-1]] = "worst"
+    kept = marks.index[marks != ""].union(table.index[: most // 2]).union(table.index[-most // 2 :])
+    shown = table[["position", "forecast_mm", "lower_mm", "upper_mm"]].round(
+        {"forecast_mm": 1, "lower_mm": 1, "upper_mm": 1}
+    )
+    shown.columns = pd.Index([drive.position.name, "forecast (mm)", "band from", "band to"])
+    if result.limits:
+        shown["chance beyond limits"] = table["p_beyond_limits"].map(chance)
+    for column, heading in (
+        ("inputs_outside", "inputs outside their range"),
+        ("inputs_missing", "inputs left blank"),
+    ):
+        if table[column].any():
+            shown[heading] = table[column]
+    return shown.assign(note=marks).loc[kept]
