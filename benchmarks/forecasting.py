@@ -20,6 +20,8 @@ from ringcast.forecasting.backtest import score
 from ringcast.parallel import spread
 
 SEEDS = range(1000, 1012)
+LEADS = (1, 3, 5)
+CHANGE = 40  # the last ring before a sudden change
 PEERS = {
     "last, textbook band": Naive,
     "AutoETS": AutoETS,
@@ -48,6 +50,30 @@ IDLE = {"ground alone": logs("irrelevant"), "one marker": [simulate_marker(s) fo
 IDLE |= {
     k: [noise_drive(s, 100, [k] * 8, k) for s in SEEDS] for k in ("white", "random walk", "trend")
 }
+
+
+def changed(seed, kind):
+    """A drive that suddenly drops 12 mm, sinks 1.5 mm a ring, or gains 6 mm of scatter."""
+    rings = CHANGE + 15
+    drive = simulate_drive(seed, rings, 1, ["linear", "irrelevant"][seed % 2])
+    since = np.maximum(drive.position - CHANGE, 0)
+    change = {
+        "step": -12.0 * (since > 0),
+        "ramp": -1.5 * since,
+        "rough patch": np.random.default_rng(seed).normal(0, 6, rings) * (since > 0),
+    }
+    return replace(drive, settlement=drive.settlement + change[kind])
+
+
+def by_lead(drives, since=None):
+    """Coverage and interval score at each lead, or only of forecasts made after ring `since`."""
+    cells = {}
+    for lead in LEADS:
+        start = since + lead if since else 20
+        tables = [backtest(d, ["ringcast"], start=start, lead=lead).forecasts for d in drives]
+        scores = score(pd.concat(tables)).iloc[0]
+        cells[f"{lead} ahead"] = f"{scores.coverage:.1%}, {scores.interval_score:.3g}"
+    return cells
 
 
 def against_xgboost(drive):
@@ -135,18 +161,11 @@ def main():
             paired(spread(with_peers, [(m,) for m in groups["26 markers"]], "markers")),
         )
 
-    inside = {}
-    for lead in (1, 3):
-        tables = {
-            k: pd.concat(backtest(d, ["ringcast"], lead=lead).forecasts for d in v)
-            for k, v in groups.items()
-        }
-        tables["all, pooled"] = pd.concat(tables.values())
-        inside[f"{lead} ahead"] = {name: score(table).coverage[0] for name, table in tables.items()}
-    show(
-        "Share of readings inside the 90% band",
-        pd.DataFrame(inside).rename_axis("data").reset_index(),
-    )
+    rows = [{"data": name, **by_lead(drives)} for name, drives in groups.items()]
+    for kind in ("step", "ramp", "rough patch"):
+        drives = [changed(seed, kind) for seed in range(1000, 1040)]
+        rows.append({"data": f"after a {kind}", **by_lead(drives, since=CHANGE)})
+    show("Share of readings inside the 90% band, and its interval score in mm", rows)
 
     events = pd.concat(spread(exceedances, [(seed,) for seed in range(2000, 3000)], "limits"))
     bins = pd.cut(events["stated"], [0, 0.01, 0.05, 0.2, 0.5, 0.8, 1]).rename("probability")

@@ -17,7 +17,7 @@ def test_a_filter_equals_the_gaussian_process_that_it_stands_for(member):
     x, y = np.array([0, 1, 2.5, 3, 7, 9.5]), np.array([-3, -5, -4, -8, -6.0])
     filters = kalman.Filters(y[:1])
     for step, value in zip(np.diff(x[:-1]), y[1:], strict=True):
-        filters.absorb(*filters.advance(np.array([step]), np.array([value])))
+        filters.update(*filters.predict(step, np.array([value])))
     reads, variance = filters.ahead(np.array([2.5]))
 
     # Kriging with an unknown mean, from the variogram.
@@ -34,7 +34,7 @@ def test_clear_effects_get_their_least_squares_coefficients():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(150, 10)) + rng.normal(size=(150, 1))
     y = 2 * X[:, 1] - 3 * X[:, 4] + X[:, 8] + rng.normal(0, 0.1, 150)
-    model = effects.Effects(filters=1, inputs=10, form_shares=np.ones(1))
+    model = effects.Effects(filters=1, signs=np.zeros(10), form_priors=np.ones(1))
     for row in np.column_stack([y, X]):
         model.add(row[None])
     expected = np.zeros(10)
@@ -62,7 +62,7 @@ def test_units_signs_and_offsets_change_nothing():
     drive = simulate_drive(seed=3, rings=150)
     others = [
         replace(drive, inputs=drive.inputs * 1000 + 5),
-        replace(drive, settlement=7 - drive.settlement),
+        replace(drive, settlement=7 - drive.settlement, down="positive"),
     ]
     for one, two in combinations([drive, *others], 2):
         assert rmse(one)["ringcast"] == pytest.approx(rmse(two)["ringcast"], rel=1e-5)
@@ -93,11 +93,11 @@ def test_a_steady_creep_is_not_understated(noise_mm):
 
 def test_readings_that_wait_for_a_regression_keep_their_weights():
     rows = np.random.default_rng(0).normal(size=(400, 1, 3))
-    model = effects.Effects(filters=1, inputs=2, form_shares=np.ones(1))
+    model = effects.Effects(filters=1, signs=np.zeros(2), form_priors=np.ones(1))
     for row in rows:
         model.add(row)
     taken = rows[: len(rows) - len(model.waiting), 0]
-    weights = effects.MEMORY ** np.arange(len(taken))[::-1]
+    weights = effects.FORGETTING ** np.arange(len(taken))[::-1]
     assert len(model.waiting) < 10
     np.testing.assert_allclose(model.products[0], (taken.T * weights) @ taken)
 

@@ -61,8 +61,19 @@ def backtest(
     """Forecast every reading after the first `start` from what was known at the time.
 
     A model sees inputs up to the position that it forecasts, and settlement only `lead` or more
-    readings back. Its band, meant to hold a share `level` of the readings, comes from its own
-    earlier errors. `forecasters` adds models or replaces some, by name.
+    readings back. Its band comes from its own earlier errors.
+
+    Parameters:
+        drive: A drive, or a file that `ringcast.read` takes without options.
+        models: Names from `FORECASTERS`, or `ensemble`.
+        start: How many readings come before the first that is scored.
+        lead: How many readings ahead each forecast is made.
+        level: The share of readings that a band should hold, between 0 and 1.
+        seed: For the models that draw random numbers.
+        forecasters: More models, or replacements, by name.
+
+    Returns:
+        Each model's forecasts and scores, in mm and in the file's sign.
     """
     drive = as_drive(drive)
     models = models.lower().replace(",", " ").split() if isinstance(models, str) else models
@@ -93,7 +104,15 @@ def backtest(
 
 
 def score(forecasts: pd.DataFrame, level: float = 0.9) -> pd.DataFrame:
-    """The scores of each model in a table like `Backtest.forecasts`, against the readings."""
+    """The scores of each model in a table like `Backtest.forecasts`, against the readings.
+
+    Parameters:
+        forecasts: `model`, `observed_mm`, `forecast_mm`, `lower_mm` and `upper_mm`.
+        level: The share of readings that the bands were meant to hold.
+
+    Returns:
+        A table like `Backtest.scores`. The errors and the interval score are in mm.
+    """
     rows = []
     for name, table in forecasts.groupby("model", sort=False):
         banded = table["observed_mm"], table["lower_mm"], table["upper_mm"]
@@ -106,10 +125,9 @@ def score(forecasts: pd.DataFrame, level: float = 0.9) -> pd.DataFrame:
 def _check(
     drive: Drive, models: Sequence[str], names: list[str], start: int, lead: int, level: float
 ) -> None:
-    if unknown := [name for name in models if name not in names] or not models:
-        raise InputError(
-            f"Unknown models {unknown if models else []}. Choose from {', '.join(names)}."
-        )
+    unknown = [name for name in models if name not in names]
+    if unknown or not models:
+        raise InputError(f"Unknown models {unknown}. Choose from {', '.join(names)}.")
     if not 0 < level < 1:
         raise InputError(f"--level must lie between 0 and 1, such as 0.9, not {level:g}.")
     if lead < 1:

@@ -1,83 +1,127 @@
-"""The forms in which an input may act on the default forecast, with wild values held back."""
+"""The terms through which an input may act on the default forecast, and how far each is trusted."""
 
 import numpy as np
-import pandas as pd
 
-from ringcast.arrays import Floats, Mask
+from ringcast.arrays import Floats, Mask, Rows
+from ringcast.drive import Drive
 from ringcast.errors import InputError
 
-# Prior shares of an input's forms: at its ring, squared, and one, two and three rings earlier.
-FORMS = np.array([0.5, 0.15, 0.15, 0.1, 0.1])
+# An input's forms: at its ring, curved, and one, two and three rows earlier.
+LAGS = np.array([0, 0, 1, 2, 3])
+CURVED = 1
+FORM_PRIORS = np.array([0.5, 0.15, 0.15, 0.1, 0.1])
 MOST_CANDIDATES = 400
-WILD = 0.5  # an input is held back this many 1-99% spans outside that span in the log so far
-UNMET = 2.0  # and a candidate this many spans outside its span at the readings so far
-BLANK = 1.5  # standard deviations by which an input may have moved since its last value
-FEWEST_MET = 4  # readings that give a span; no effect is fitted on fewer
+LOGGED_MARGIN = 0.5  # a value is winsorised this many ranges outside the log's usual range
+READ_MARGIN = 2.0  # and this many outside its range at the readings, where effects are learnt
+FEWEST_READINGS = 4  # that give a range; no effect is fitted on fewer
+SUPPORT_LOST = 0.25  # a `shortfall` that is unprecedented, however wide the usual range
 
 
 class Candidates:
-    """Each input in each of its forms, about the median of the `early` rows."""
+    """Each input in each of its forms, as known at the latest reading.
 
-    def __init__(self, inputs: pd.DataFrame, early: int) -> None:
+    The curved form is the square, or for a support input a hinge at its median so far. So every
+    form of a support input rises with it. No bound on a value depends on a later row.
+
+    Parameters:
+        drive: The drive, with any planned rows.
+        early: The number of first rows whose median is each input's centre.
+    """
+
+    def __init__(self, drive: Drive, early: int) -> None:
+        inputs = drive.inputs.astype(float)
         if (count := inputs.shape[1]) > MOST_CANDIDATES:
             limit = f"The default model takes at most {MOST_CANDIDATES} inputs, not {count:,}."
             raise InputError(f"{limit} Choose some with --inputs or --ignore.")
-        self.forms = FORMS[: MOST_CANDIDATES // max(count, 1)]
-        self.inputs = inputs.to_numpy(dtype=float)
-        self.low, self.high = (bound.accumulate(self.inputs) for bound in (np.fmin, np.fmax))
-        forms = _forms(inputs, early)
-        self.values, self.cut_off = (np.hstack(each[: len(self.forms)]) for each in forms)
-        self.met = 0  # readings so far, and the least and the most that each candidate was at them
-        self.least = self.most = np.full(self.values.shape[1], np.nan)
-        self.bounds: tuple[Floats | float, Floats | float] = (-np.inf, np.inf)
+        self.priors = FORM_PRIORS[: MOST_CANDIDATES // max(count, 1)]
+        self.lags, self.support = LAGS[: len(self.priors)], inputs.columns.isin(drive.support)
+        self.centre = inputs.iloc[:early].median().fillna(inputs.bfill().iloc[0]).to_numpy()
+        centred = inputs - self.centre
+        self.given, self.blank = centred.ffill().fillna(0).to_numpy(), inputs.isna().to_numpy(bool)
+        self.lowest, self.highest = (f.accumulate(centred.to_numpy()) for f in (np.fmin, np.fmax))
+        # The usual range is rounded inward, so that one glitch never sets it.
+        self.low, self.high = (
+            centred.expanding(FEWEST_READINGS).quantile(*inward).to_numpy(float)
+            for inward in ((0.01, "higher"), (0.99, "lower"))
+        )
+        self.median = centred.expanding().median().fillna(0).to_numpy(float)
+        self.last, self.readings = 0, 0
+        self.least = self.most = np.full((len(self.lags), count), np.nan)  # at the readings
+        self.floor, self.ceiling = (
+            np.full_like(self.least, -np.inf),
+            np.full_like(self.least, np.inf),
+        )
 
-    def at(self, rows: np.ndarray | int) -> tuple[Floats, Floats]:
-        """The candidates at some rows, and how far each is in doubt, being held back or blank."""
-        held = self.values[rows].clip(*self.bounds)
-        return held, self.cut_off[rows] + np.abs(self.values[rows] - held)
+    def at(self, rows: Rows, deepening: Floats) -> tuple[Floats, Floats]:
+        """The candidates at some rows, and by how much each may be wrong, in its own unit.
 
-    def learn(self, row: int) -> tuple[Floats, Floats]:
-        """`at` a row with a reading. An input may spike between readings, so only these rows say
-        over what span an effect has been seen.
+        A value far outside the range met is winsorised, since it may be a glitch and no effect
+        was learnt there. `deepening` is 1 or -1 for a candidate with a proven effect whose rise or
+        fall deepens the settlement, else 0. That way it is followed, once the row before agrees.
         """
-        held, cut_off = self.at(row)
-        self.least, self.most = np.fmin(self.least, held), np.fmax(self.most, held)
-        self.met += 1
-        if self.met >= FEWEST_MET:
-            reach = np.where(self.most > self.least, UNMET * (self.most - self.least), np.inf)
-            self.bounds = self.least - reach, self.most + reach
-        return held, cut_off
+        source = np.maximum(rows[:, None] - self.lags, 0)
+        given = self.given[source]
+        held = believed = given.clip(self.floor, self.ceiling)
+        low, high = self.low[self.last], self.high[self.last]
+        if deepening.any() and (held != given).any():
+            before, way = self.given[np.maximum(source - 1, 0)], deepening.reshape(self.floor.shape)
+            floor, ceiling = _widened(np.fmin(low, before), np.fmax(high, before), LOGGED_MARGIN)
+            believed = given.clip(
+                np.where((way < 0) & (before < low), np.fmin(floor, self.floor), self.floor),
+                np.where((way > 0) & (before > high), np.fmax(ceiling, self.ceiling), self.ceiling),
+            )
+        # An extrapolation may be wrong by half, and a blank by half the usual range.
+        doubt = np.abs(given - believed) + np.abs(believed - held) / 2
+        doubt += self.blank[source] * np.fmax(high - low, 0) / 2
+        if len(self.lags) > CURVED:
+            x = held[:, CURVED]
+            doubt[:, CURVED] *= np.where(self.support, 1, 2 * np.abs(x))
+            hinge = np.minimum(believed[:, CURVED] - self.median[self.last], 0)
+            believed[:, CURVED] = np.where(self.support, hinge, x**2)
+        shape = len(rows), self.floor.size
+        return believed.reshape(shape), doubt.reshape(shape)
 
-    def outside(self, rows: np.ndarray, last: int) -> Floats:
-        """How far each input lies outside its range up to row `last`, in such ranges, up to 2."""
-        low, high = self.low[last], self.high[last]
-        beyond = np.fmax(np.fmax(low - self.inputs[rows], self.inputs[rows] - high), 0)
+    def meet(self, row: int) -> None:
+        """Extend the ranges to a row with a reading."""
+        held = self.given[np.maximum(row - self.lags, 0)].clip(self.floor, self.ceiling)
+        self.least, self.most = np.fmin(self.least, held), np.fmax(self.most, held)
+        self.last, self.readings = row, self.readings + 1
+        if self.readings >= FEWEST_READINGS:
+            logged = _widened(self.low[row], self.high[row], LOGGED_MARGIN)
+            read = _widened(self.least, self.most, READ_MARGIN)
+            self.floor, self.ceiling = logged[0].clip(*read), logged[1].clip(*read)
+
+    def excess(self, rows: Rows, last: int) -> Floats:
+        """How far each input lies outside its values up to row `last`, in such ranges, up to 2."""
+        low, high, given = self.lowest[last], self.highest[last], self.given[rows]
+        beyond = np.fmax(np.fmax(low - given, given - high), 0)
         return beyond / np.fmax(high - low, beyond / 2 + 1e-300)
 
-    def strays(self, rows: np.ndarray, last: int) -> Mask:
-        """Which inputs are outside that range, or were held back on a row that still acts."""
-        doubt = self.at(rows)[1].reshape(len(rows), len(self.forms), self.inputs.shape[1])
-        unsquared = np.arange(len(self.forms)) != 1
-        held = (doubt[:, unsquared] > 0).any(axis=1)
-        acting = np.maximum(rows[:, None] - np.arange(len(FORMS) - 1), 0)
-        logged = ~np.isnan(self.inputs[acting]).any(axis=1)  # the doubt is not that of a blank
-        return (self.outside(rows, last) > 0) | (held & logged)
+    def shortfall(self, rows: Rows, last: int) -> Floats:
+        """How far each support input is below its usual range, on a row that still acts.
+
+        It is a share of the input's median, up to 1, and is 0 for other inputs.
+        """
+        usual = self.median[last] + self.centre
+        below = np.fmax(self.low[last] - self._acting(rows).min(axis=1), 0)
+        return np.minimum(below / np.where(self.support & (usual > 0), usual, np.inf), 1)
+
+    def unprecedented(self, rows: Rows, last: int) -> Mask:
+        """Which inputs are a whole range past their usual one, or lost, on a row that acts."""
+        low, high, acting = self.low[last], self.high[last], self._acting(rows)
+        far = (acting < 2 * low - high) | (acting > 2 * high - low)
+        return far.any(axis=1) | (self.shortfall(rows, last) > SUPPORT_LOST)
+
+    def strays(self, rows: Rows, last: int) -> Mask:
+        """Which inputs are outside their values up to row `last`, or `unprecedented`."""
+        return (self.excess(rows, last) > 0) | self.unprecedented(rows, last)
+
+    def _acting(self, rows: Rows) -> Floats:
+        return self.given[np.maximum(rows[:, None] - np.arange(LAGS.max() + 1), 0)]
 
 
-def _forms(inputs: pd.DataFrame, early: int) -> tuple[list[Floats], list[Floats]]:
-    """The inputs in each of `FORMS`, and what was cut off. A late one is about its first value."""
-    centred = inputs - inputs.iloc[:early].median().fillna(inputs.bfill().iloc[0])
-    # Rounded inward, so that the one or two most extreme values never set the span.
-    inward = ((0.01, "higher"), (0.99, "lower"))
-    low, high = (centred.expanding(10).quantile(*each).to_numpy(dtype=float) for each in inward)
-    reach = np.where(high > low, WILD * (high - low), np.nan)
-    given, rows = centred.ffill().fillna(0).to_numpy(dtype=float), np.arange(len(inputs))
-    x = np.fmax(np.fmin(given, high + reach), low - reach)
-    blank = inputs.isna().to_numpy(bool)
-    scatter = pd.DataFrame(np.where(blank, np.nan, x)).expanding().std().fillna(0)
-    cut_off = np.abs(given - x) + BLANK * blank * scatter.to_numpy(float)
-
-    def lagged(table: Floats) -> list[Floats]:
-        return [table[np.maximum(rows - lag, 0)] for lag in range(1, len(FORMS) - 1)]
-
-    return [x, x**2, *lagged(x)], [cut_off, 2 * np.abs(x) * cut_off, *lagged(cut_off)]
+def _widened(low: Floats, high: Floats, margin: float) -> tuple[Floats, Floats]:
+    """A range with `margin` times its width on each side. One with no width bounds nothing."""
+    varies = high > low
+    reach = margin * (high - low)
+    return np.where(varies, low - reach, -np.inf), np.where(varies, high + reach, np.inf)

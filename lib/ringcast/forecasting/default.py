@@ -1,6 +1,9 @@
 """The default forecaster, `ringcast`: a blend of Kalman filters with sparse input effects.
 
 It takes in one reading at a time, so it cannot see ahead, and its cost is linear in the readings.
+The blend is a forecast combination by discounted errors (Bates and Granger 1969, The combination
+of forecasts). Outliers are downweighted as in Huber's estimator, and a change of ground inflates
+the state's variance (West and Harrison 1997, Bayesian Forecasting and Dynamic Models).
 """
 
 from collections.abc import Iterator, Sequence
@@ -17,82 +20,114 @@ from ringcast.forecasting.effects import Effects
 from ringcast.forecasting.kalman import BANK, ROBUST, Filters
 from ringcast.parallel import progress
 
-HORIZONS = np.arange(1, 13)  # readings ahead at which errors are tracked
 EARLY = 5  # readings before any forecast, which set the inputs' centre and the first gap
-MEMORY = 0.98  # the weight that a past error keeps at each later reading
-RECENT = 0.2  # the share of the latest reading in the recent error
-TRUST = 1.5  # how sharply past errors separate the members
-OUTLIER = 3.0  # usual surprises
+RECENT_GAPS = 24  # that decide the usual one
+FORGETTING = 0.98  # the weight that a past error keeps at each later reading
+SMOOTHING = 0.2  # the share of the latest reading in the members' typical error
+SHARPNESS = 1.5  # how strongly past errors separate the members
+OUTLIER_THRESHOLD = 3.0  # in mean absolute innovations
 KEPT_AT_A_CHANGE = 0.1  # of the members' record, which was earned on other ground
-MOST_WITHHELD = 3.0  # the effect of a wild input, in spans of the readings so far
-WIDENING = 0.5  # of the band, for an input that lies a whole range outside its range
+DECISIVE_ODDS = 100  # for an effect, before it is extrapolated
+MOST_DOUBT = 3.0  # in ranges of the settlement, since a glitch in an input can have any size
+OVERSHOOT = 1.5  # if a discounted reading is real, the next may lie this many times as far out
+COLLAPSE = 2.0  # what losing all support may add, in the largest readings so far
 
 
 class Ringcast:
     """Forecasts from one drive, as they stand after each reading.
 
-    Every filter of the bank is a member twice, with and without input effects. Members are
-    weighted by their discounted errors. The band's scale is the blend's own recent error at the
-    same distance.
+    Every filter of the bank is a member twice, with and without input effects, and is weighted by
+    its discounted errors. No member lets less support give a shallower forecast.
+
+    Parameters:
+        drive: The readings, and the inputs at every position that is to be forecast.
     """
 
     def __init__(self, drive: Drive) -> None:
         self.distance, self.read = drive.distance, np.flatnonzero(drive.settlement.notna())
         self.position, self.y = drive.position, drive.settlement.to_numpy()
-        self.span = (drive.settlement.cummax() - drive.settlement.cummin()).to_numpy()
-        self.candidates = Candidates(drive.inputs, early=self.read[:EARLY][-1] + 1)
-        self.filters = Filters(np.r_[self.y[self.read[0]], self.candidates.learn(self.read[0])[0]])
-        self.effects = Effects(len(BANK), drive.inputs.shape[1], self.candidates.forms)
-        self.errors = bands.ErrorScale(len(HORIZONS))
+        self.downward = drive.downward
+        self.lowest, self.highest = np.fmin.accumulate(self.y), np.fmax.accumulate(self.y)
+        self.candidates = Candidates(drive, early=self.read[:EARLY][-1] + 1)
+        signs = -float(drive.downward) * self.candidates.support
+        self.effects = Effects(len(BANK), signs, self.candidates.priors)
+        self.deepening = np.zeros_like(self.effects.signs)  # see `Candidates.at`
         self.last = self.read[0]  # the row of the latest reading taken in
+        self.filters = Filters(self._meet(self.last)[0])
+        self.errors = bands.Calibration()
         self.gap = usual_gap(np.diff(self.distance[self.read[:EARLY]]).tolist())
         self.loss = np.zeros((2, len(BANK)))  # each filter's, without inputs and with them
-        self.usual = np.zeros(len(BANK))  # its summed standardised surprises
-        self.record = self.weight = 0.0  # discounted counts of the readings in those two
-        self.side = np.zeros(len(BANK))  # the sign of its last surprise, if that was an outlier
-        self.recent = 0.0  # the members' median error of late, in mm
+        self.weights = np.full_like(self.loss, 1 / self.loss.size)
+        self.innovation_sum = np.zeros(len(BANK))  # absolute and standardised
+        self.loss_count = self.innovation_count = 0.0  # discounted, like the two sums
+        self.outlier_side = np.zeros(len(BANK))  # the sign of the last innovation, if an outlier
+        self.typical_error = 0.0  # the members' median of late, in mm
+        self.residual = 0.0  # how far the blend stayed from the last reading, in mm
 
     def replay(self, numbers: range = range(0), lead: int = 1) -> pd.DataFrame:
-        """Take in every reading, and forecast those of `numbers` from `lead` readings before."""
+        """Take in every reading, and forecast those of `numbers` from `lead` readings before.
+
+        Returns:
+            By position, `forecast_mm` and `scale_mm`, as `forecast` gives them.
+        """
         wanted = (self.read[[n + lead]] for n in self._learn() if n + lead in numbers)
         table = [np.concatenate(self.forecast(row)) for row in wanted]
         return pd.DataFrame(table, self.position[self.read[numbers]], ["forecast_mm", "scale_mm"])
 
-    def _learn(self) -> Iterator[int]:
-        """Take in the readings in turn, yielding the number of each once it is known."""
-        pending = np.full((len(self.read) + len(HORIZONS), len(HORIZONS), 3), np.nan)
-        gaps = np.diff(self.distance[self.read]).tolist()
-        for number, row in enumerate(progress(self.read[1:], "readings"), 1):
-            forecast, spread, doubt = pending[number].T
-            self.errors.add(np.maximum(np.abs(self.y[row] - forecast) - doubt, 0) / spread)
-            self._respace(gaps[max(number - 24, 0) : max(number, EARLY - 1)])
-            self._take(row)
-            coming = self.read[number + 1 :][: len(HORIZONS)]
-            forecast, growth, doubt = self._blend(coming)
-            ahead, spread = HORIZONS[: len(coming)], growth * self._widening(coming)
-            pending[number + ahead, ahead - 1] = np.column_stack([forecast, spread, doubt])
-            yield number
+    def forecast(self, rows: Rows) -> tuple[Floats, Floats]:
+        """Forecast from the readings that were taken in.
 
-    def forecast(self, rows: np.ndarray) -> tuple[Floats, Floats]:
-        """For later rows: the forecast, and the mean absolute error to expect, in mm."""
-        forecast, growth, doubt = self._blend(rows)
-        whole = self._growth(HORIZONS)
-        checked = np.fmax.accumulate(self.errors.scales() * whole)  # further is never easier
-        steps, seen = self.steps(rows), int(np.count_nonzero(self.errors.counts)) or 1
-        # Past the distances at which errors were seen, the filters say how the error grows.
-        beyond = np.maximum(growth / whole[seen - 1], 1)
-        usual = np.interp(steps, HORIZONS[:seen], checked[:seen]) * beyond
-        # A reading that was taken for a blunder may be real, so the 90% band must reach it.
-        last, fitted = self.y[self.last], self._blend(np.array([self.last]))[0]
-        discounted = np.minimum(np.abs(last - forecast), 1.5 * np.abs(last - fitted)) / 2
-        return forecast, np.maximum(usual * self._widening(rows) + doubt, discounted)
+        Parameters:
+            rows: Row numbers of the drive, past the last of those readings.
 
-    def steps(self, rows: np.ndarray) -> Floats:
+        Returns:
+            The settlement in mm, and the mean absolute error to expect in mm.
+        """
+        prediction = self._predict(rows)
+        return prediction.mean, self.errors.scale(prediction)
+
+    def steps(self, rows: Rows) -> Floats:
         """How far rows lie past the last reading, in usual gaps between readings."""
         return (self.distance[rows] - self.distance[self.last]) / self.gap
 
-    def _widening(self, rows: np.ndarray) -> Floats:
-        return 1 + WIDENING * self.candidates.outside(rows, self.last).max(axis=1, initial=0)
+    def _learn(self) -> Iterator[int]:
+        """Take in the readings in turn, yielding the number of each once it is known."""
+        gaps = np.diff(self.distance[self.read]).tolist()
+        for number, row in enumerate(progress(self.read[1:], "readings"), 1):
+            if number > 1:
+                self.errors.learn(self._predict(self.read[[number]]), self.y[row])
+            self._respace(gaps[max(number - RECENT_GAPS, 0) : max(number, EARLY - 1)])
+            self._take(row)
+            yield number
+
+    def _predict(self, rows: Rows) -> bands.Prediction:
+        reads, variance = self.filters.ahead(np.concatenate([[1], self.steps(rows)]))
+        reads, state, by_filter = reads[:, 1:], self.filters.state, self.weights.sum(axis=0)
+        values, unsure = self.candidates.at(rows, self.deepening)
+
+        def effect(coefficients: Floats) -> Floats:
+            """What the inputs add, beyond their part in each filter's own forecast."""
+            expected = reads @ (state[:, :, 1:] @ coefficients[:, :, None])
+            return coefficients @ values.T - expected[..., 0]
+
+        plain = (reads @ state[:, :, :1])[..., 0]
+        members = np.concatenate([plain, plain + effect(self.effects.coefficients)])
+        mean = self.weights.ravel() @ members
+        disagreement = np.sqrt(self.weights.ravel() @ (members - mean) ** 2)
+        spread = np.sqrt(np.maximum(by_filter @ (variance[:, 1:] / variance[:, :1]), 1))
+        spread *= 1 + self.candidates.excess(rows, self.last).max(axis=1, initial=0) / 2
+
+        low, high = self.lowest[self.last], self.highest[self.last]
+        most = MOST_DOUBT * (np.maximum(high, mean) - np.minimum(low, mean))
+        shortfall = self.candidates.shortfall(rows, self.last)
+        lost = shortfall.sum(axis=1) / max(self.candidates.support.sum(), 1)
+        doubt = (
+            OVERSHOOT * self.residual  # a reading that was taken for a blunder
+            + self.weights[1] @ np.minimum(np.abs(self.effects.coefficients) @ unsure.T, most)
+            + np.abs(by_filter @ effect(self.effects.contrary))
+            + lost * COLLAPSE * max(-low, high)
+        )
+        return bands.Prediction(mean, spread, disagreement, doubt)
 
     def _respace(self, gaps: list[float]) -> None:
         """Carry what was learnt over to another usual gap, once two in three `gaps` differ."""
@@ -101,73 +136,68 @@ class Ringcast:
             gap = usual_gap(gaps)
             variance = self.filters.ahead(np.array([1, gap / self.gap]))[1]
             growth = variance[:, 1] / variance[:, 0]
-            self.errors.stretch(np.sqrt(self._shares().sum(axis=0) @ growth))
+            self.errors.stretch(np.sqrt(self.weights.sum(axis=0) @ growth))
             self.filters.stretch(gap / self.gap)
-            self.usual, self.gap = self.usual * np.sqrt(growth), gap
+            self.innovation_sum, self.gap = self.innovation_sum * np.sqrt(growth), gap
+
+    def _meet(self, row: int) -> tuple[Floats, Floats]:
+        """The reading and the candidates at a row, and by how much each candidate may be wrong."""
+        values, unsure = self.candidates.at(np.array([row]), self.deepening)
+        self.candidates.meet(row)
+        return np.concatenate([[self.y[row]], values[0]]), unsure[0]
 
     def _take(self, row: int) -> None:
-        values, cut_off = self.candidates.learn(row)
-        seen = np.concatenate([[self.y[row]], values])
-        surprise, variance = self.filters.advance(self.steps(np.array([row])), seen)
-        explained = (surprise[:, 1:] * self.effects.coefficients).sum(axis=1)
-        errors = np.abs([surprise[:, 0], surprise[:, 0] - explained])
-        standard = errors[1] / np.sqrt(variance)
-        distrust = np.zeros_like(variance)
-        if self.weight > 2:
-            usual = self.usual / self.weight + bands.FINEST_MM
-            size = np.sign(surprise[:, 0] - explained) * standard / usual
-            variance = self._weighed(size, variance)
+        """Update the filters, the effects and the blend by one reading."""
+        seen, unsure = self._meet(row)
+        step = (self.distance[row] - self.distance[self.last]) / self.gap
+        innovation, variance = self.filters.predict(step, seen)
+        errors = self._by_member(innovation)
+        standardised = errors[1] / np.sqrt(variance)
+        input_variance = np.zeros_like(variance)
+        if self.innovation_count > 2:
+            usual = self.innovation_sum / self.innovation_count + bands.FINEST_MM
+            variance = self._robust_variance(standardised / usual, variance)
             # A wild input may be a glitch, so its row says little about the effects.
-            distrust = (np.abs(self.effects.coefficients) @ cut_off / usual) ** 2
-        self.filters.absorb(surprise, variance)
-        self.effects.add(surprise / np.sqrt(variance + distrust)[:, None])
-        # Errors count relative to their time, so that one rough patch does not decide the weights.
-        self.recent += (median(errors.ravel().tolist()) - self.recent) * (
-            RECENT if self.weight else 1
-        )
-        self.loss = MEMORY * self.loss + errors / (self.recent + bands.FINEST_MM)
-        self.record = MEMORY * self.record + 1
-        self.usual = MEMORY * self.usual + standard
-        self.weight, self.last = MEMORY * self.weight + 1, row
+            input_variance = (np.abs(self.effects.coefficients) @ unsure / usual) ** 2
+        self.filters.update(innovation, variance)
+        self.effects.add(innovation / np.sqrt(variance + input_variance)[:, None])
+        self._reweigh(np.abs(errors))
+        self.innovation_sum = FORGETTING * self.innovation_sum + np.abs(standardised)
+        self.innovation_count, self.last = FORGETTING * self.innovation_count + 1, row
 
-    def _weighed(self, size: Floats, variance: Floats) -> Floats:
-        """The variance to give a surprise of `size` usual ones.
+        residuals = self._by_member(seen - self.filters.state[:, :2].sum(axis=1))
+        self.residual = abs(float(np.vdot(self.weights, residuals)))
+        by_filter = self.weights.sum(axis=0)
+        proven = by_filter @ (self.effects.log_odds > np.log(DECISIVE_ODDS)) > 0.5
+        self.deepening = proven * self.downward * np.sign(by_filter @ self.effects.coefficients)
+
+    def _by_member(self, misses: Floats) -> Floats:
+        """Each member's error in mm, from each filter's in the settlement and the candidates."""
+        explained = (misses[:, 1:] * self.effects.coefficients).sum(axis=1)
+        return np.array([misses[:, 0], misses[:, 0] - explained])
+
+    def _robust_variance(self, size: Floats, variance: Floats) -> Floats:
+        """The variance to give an innovation of `size` mean absolute ones.
 
         One outlier may be a blunder. A second on the same side means that the ground has changed.
         """
-        side = np.sign(size) * (np.abs(size) > OUTLIER)
-        again, self.side = side * self.side > 0, side
-        if again.any() and self._shares().sum(axis=0) @ again > 0.5:
-            self.loss, self.record = KEPT_AT_A_CHANGE * self.loss, KEPT_AT_A_CHANGE * self.record
-        doubted = np.where(ROBUST, np.maximum(np.abs(size) / OUTLIER, 1), 1)
-        jump = self.filters.loosen(again * variance * (size**2 - 1))
-        return np.where(again, variance + jump, variance * doubted)
+        side = np.sign(size) * (np.abs(size) > OUTLIER_THRESHOLD)
+        changed, self.outlier_side = side * self.outlier_side > 0, side
+        if self.weights.sum(axis=0) @ changed > 0.5:
+            self.loss *= KEPT_AT_A_CHANGE
+            self.loss_count *= KEPT_AT_A_CHANGE
+        huber = np.where(ROBUST, np.maximum(np.abs(size) / OUTLIER_THRESHOLD, 1), 1)
+        jump = self.filters.inflate(changed * variance * (size**2 - 1))
+        return np.where(changed, variance + jump, variance * huber)
 
-    def _shares(self) -> Floats:
-        """Each filter's weight in the blend, without input effects and with them."""
-        shares = ((self.loss.min() + 1e-9) / (self.loss + 1e-9)) ** (TRUST * self.record)
-        return shares / shares.sum()
-
-    def _growth(self, steps: Floats | Rows) -> Floats:
-        """The error that the filters expect at each distance, over that at one usual gap."""
-        variance = self.filters.ahead(np.concatenate([[1], steps]))[1]
-        growth = self._shares().sum(axis=0) @ (variance[:, 1:] / variance[:, :1])
-        return np.sqrt(np.maximum(growth, 1))
-
-    def _blend(self, rows: np.ndarray) -> tuple[Floats, Floats, Floats]:
-        """The forecast for `rows` in mm, the error's growth there, and half of what the inputs
-        that are in doubt could add, in mm.
-        """
-        steps, shares = self.steps(rows), self._shares()
-        reads, state = self.filters.ahead(steps)[0], self.filters.state
-        coefficients = self.effects.coefficients
-        plain = (reads @ state[:, :, :1])[..., 0]
-        expected = (reads @ (state[:, :, 1:] @ coefficients[:, :, None]))[..., 0]
-        values, cut_off = self.candidates.at(rows)
-        members = np.array([plain, plain + coefficients @ values.T - expected])
-        most = MOST_WITHHELD * self.span[self.last]
-        doubt = shares[1] @ np.minimum(np.abs(coefficients) @ cut_off.T, most) / 2
-        return np.einsum("ij,ijk->k", shares, members), self._growth(steps), doubt
+    def _reweigh(self, errors: Floats) -> None:
+        """Errors count relative to their time, so that one rough patch does not set the weights."""
+        share = SMOOTHING if self.innovation_count else 1
+        self.typical_error += share * (median(errors.ravel().tolist()) - self.typical_error)
+        self.loss = FORGETTING * self.loss + errors / (self.typical_error + bands.FINEST_MM)
+        self.loss_count = FORGETTING * self.loss_count + 1
+        weights = ((self.loss.min() + 1e-9) / (self.loss + 1e-9)) ** (SHARPNESS * self.loss_count)
+        self.weights = weights / weights.sum()
 
 
 def usual_gap(gaps: Sequence[float]) -> float:

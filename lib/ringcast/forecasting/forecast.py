@@ -20,6 +20,7 @@ from ringcast.limits import Limits, breaches
 
 FEWEST_READINGS = 8
 FEWEST_CHECKS = 5  # past forecasts at a distance, before a probability is given there
+SMALL_CHANCE = 0.5  # not stated where an input is unlike any that the drive has met
 MOST_AHEAD = 10_000
 
 
@@ -31,7 +32,8 @@ class Forecast:
         forecasts: `position`, `forecast_mm`, `lower_mm`, `upper_mm`, `p_beyond_limits`, whether
             the backtest `checked` that distance, whether any `inputs_known`, the `inputs_outside`
             their range on this row or one that still acts, the `inputs_missing`, and what a
-            marker that is still moving there reads already, `moving_mm`.
+            marker that is still moving there reads already, `moving_mm`. Where there are
+            `inputs_unprecedented`, a chance under a half is left blank.
         past: The same model on the drive's own past, beside the last reading and the mean.
         drive: The drive that was given.
         options: The `ahead`, `level` and `limits` that were given.
@@ -114,8 +116,10 @@ def forecast(
         anywhere, here = floors.least_chances(drive, limits, ahead_mm.index)
         chances = np.fmax(np.maximum(chances, anywhere), here)
     table = down * np.fmax(down * table, down * moving[:, None])
+    unprecedented = model.candidates.unprecedented(rows, model.last)
+    unfounded = unprecedented.any(axis=1) & (chances < SMALL_CHANCE)
     table = table.assign(
-        p_beyond_limits=chances,
+        p_beyond_limits=np.where(unfounded, np.nan, chances),
         checked=checked,
         inputs_known=known,
         inputs_outside=_named(drive, model.candidates.strays(rows, model.last)),
@@ -123,6 +127,7 @@ def forecast(
             drive, longer.inputs.iloc[rows].isna().to_numpy(bool) & known[:, None]
         ),
         moving_mm=moving,
+        inputs_unprecedented=_named(drive, unprecedented),
     )
     options = {"ahead": ahead, "level": level, "limits": limits and tuple(limits)}
     table, passed = table.rename_axis("position").reset_index(), breaches(drive.as_site(), limits)

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from ringcast.forecasting.forecast import Forecast
+from ringcast.forecasting.forecast import SMALL_CHANCE, Forecast
 from ringcast.phrases import show
 from ringcast.report.wording import breaches
 from ringcast.report.wording.numbers import chance
@@ -34,7 +34,8 @@ def forecast_answer(result: Forecast) -> list[str]:
         f"Next: {at(0)}." + (f" Deepest: {at(deepest)}." if deepest else ""),
     ]
     lines += _warnings(result, where)
-    if limits and (p := table["p_beyond_limits"]).notna().any():
+    p, unprecedented = table["p_beyond_limits"], table["inputs_unprecedented"] != ""
+    if limits and p.notna().any() and (p.max() >= SMALL_CHANCE or not unprecedented.any()):
         among = "" if table["checked"].all() else ", among the positions near enough to check,"
         lines.append(
             f"The chance of a reading past {limits} is greatest"
@@ -63,6 +64,11 @@ def _warnings(result: Forecast, where: str) -> list[str]:
                     f"The {what} first passes the limits {where} {show(outside.idxmax())}."
                 )
                 break
+    if len(new := table["inputs_unprecedented"][table["inputs_unprecedented"] != ""]):
+        lines.append(
+            f"The drive has met nothing like the {new.iloc[0]} {where} {show(new.index[0])}, so"
+            " the forecast and its band cannot be relied on there, and no limit can be ruled out."
+        )
     moving = drive.moving
     outside = ~moving.between(min(limits), max(limits)) if limits else False
     if len(odd := moving[(result.overshoots.reindex(moving.index) > 0) | outside]):
