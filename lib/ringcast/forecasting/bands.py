@@ -59,10 +59,10 @@ class Calibration:
         return np.maximum(self._calibrated(prediction), prediction.doubt / 2)
 
     def learn(self, prediction: Prediction, reading: float) -> None:
-        """Take in a reading in mm, with the prediction that was made for it a reading earlier."""
+        """Take in a reading in mm, with a prediction made a reading earlier that starts there."""
         units = self._calibrated(prediction) / self.unit if self.count else prediction.spread
         keep = 0.5 ** (1 / HALF_LIVES)
-        self.sums = keep * self.sums + np.abs(reading - prediction.mean) / units
+        self.sums = keep * self.sums + abs(reading - prediction.mean[0]) / units[0]
         self.weights, self.count = keep * self.weights + 1, self.count + 1
         few = 1 + 1 / self.count  # the mean of a few errors may be too low
         self.unit = max((self.sums / self.weights).mean(), FINEST_MM) * few

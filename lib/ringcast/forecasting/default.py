@@ -6,7 +6,7 @@ of forecasts). Outliers are downweighted as in Huber's estimator, and a change o
 the state's variance (West and Harrison 1997, Bayesian Forecasting and Dynamic Models).
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from statistics import median, median_low
 
 import numpy as np
@@ -70,8 +70,18 @@ class Ringcast:
         Returns:
             By position, `forecast_mm` and `scale_mm`, as `forecast` gives them.
         """
-        wanted = (self.read[[n + lead]] for n in self._learn() if n + lead in numbers)
-        table = [np.concatenate(self.forecast(row)) for row in wanted]
+        gaps, table = np.diff(self.distance[self.read]).tolist(), []
+        for number, row in enumerate(progress(self.read[1:], "readings"), 1):
+            self._respace(gaps[max(number - RECENT_GAPS, 0) : max(number, EARLY - 1)])
+            self._take(row)
+            if number + 1 == len(self.read):
+                break
+            # One pass serves the next reading, which calibrates the band, and the one asked for.
+            rows = self.read[[number + 1, min(number + lead, len(self.read) - 1)]]
+            prediction = self._predict(rows)
+            if number + lead in numbers:
+                table.append((prediction.mean[1], self.errors.scale(prediction)[1]))
+            self.errors.learn(prediction, self.y[rows[0]])
         return pd.DataFrame(table, self.position[self.read[numbers]], ["forecast_mm", "scale_mm"])
 
     def forecast(self, rows: Rows) -> tuple[Floats, Floats]:
@@ -89,16 +99,6 @@ class Ringcast:
     def steps(self, rows: Rows) -> Floats:
         """How far rows lie past the last reading, in usual gaps between readings."""
         return (self.distance[rows] - self.distance[self.last]) / self.gap
-
-    def _learn(self) -> Iterator[int]:
-        """Take in the readings in turn, yielding the number of each once it is known."""
-        gaps = np.diff(self.distance[self.read]).tolist()
-        for number, row in enumerate(progress(self.read[1:], "readings"), 1):
-            if number > 1:
-                self.errors.learn(self._predict(self.read[[number]]), self.y[row])
-            self._respace(gaps[max(number - RECENT_GAPS, 0) : max(number, EARLY - 1)])
-            self._take(row)
-            yield number
 
     def _predict(self, rows: Rows) -> bands.Prediction:
         reads, variance = self.filters.ahead(np.concatenate([[1], self.steps(rows)]))
