@@ -115,7 +115,9 @@ def forecast_table(result: Forecast, most: int = 24) -> pd.DataFrame:
     """For the report: the next positions, the last ones, and the worst wherever it lies."""
     table, drive = result.forecasts, result.drive
     depth = table["forecast_mm"] * drive.downward
-    risk = pd.DataFrame({"chance": table["p_beyond_limits"].fillna(0).round(2), "depth": depth})
+    unstated = SMALL_CHANCE * (table["inputs_unprecedented"] != "")
+    chances = table["p_beyond_limits"].fillna(unstated).round(2)
+    risk = pd.DataFrame({"chance": chances, "depth": depth})
     marks = pd.Series("", table.index)
     marks[depth.idxmax()] = "deepest"
     marks[risk.sort_values(["chance", "depth"]).index[-1]] = "worst"
