@@ -157,4 +157,5 @@ class Site:
 
 
 def _with(table: pd.DataFrame, defaults: dict[str, Any]) -> pd.DataFrame:
-    return table.assign(**{name: value for name, value in defaults.items() if name not in table})
+    missing = {name: value for name, value in defaults.items() if name not in table}
+    return pd.concat([table, pd.DataFrame(missing, table.index)], axis=1) if missing else table

@@ -12,6 +12,7 @@ from ringcast.errors import InputError
 from ringcast.io.headers import CELLS, plain
 
 _NUMBER = re.compile(r"[-+]?(\d[\d.,' ]*|[.,]\d+)(e[-+]?\d+)?", re.I)
+_PLAIN_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 _RING = re.compile(r"(?:ring|r|no\.?|#|第)? ?(-?\d+) ?环?", re.I)
 _CHAINAGE = re.compile(r"([a-z左右线]*)[ .]*(\d+) ?\+ ?(\d+)(?:[.,](\d+))?", re.I)
 _YEAR_FIRST = r"\d{4} ?[-/.年] ?\d{1,2} ?[-/.月] ?\d{1,2}"
@@ -31,6 +32,8 @@ def kind(cell: Any) -> str:
     ['missing', 'number', 'chainage', 'date', 'text']
     """
     if isinstance(cell, str):
+        if _PLAIN_NUMBER.fullmatch(cell):  # most cells, and much the quickest test
+            return "number"
         text = bare(cell)
         forms = {"number": _NUMBER, "chainage": _CHAINAGE, "clock": _CLOCK}
         for name, pattern in {"missing": CELLS["missing"], "date": _DATE, **forms}.items():
@@ -65,8 +68,11 @@ def decimal_marks(cells: Iterable[Any]) -> set[str]:
     >>> decimal_marks(["1,234", "12"]), decimal_marks(["1.234,5"]), decimal_marks(["0,125"])
     (set(), {','}, {','})
     """
-    marks = set()
-    for text in (bare(cell) for cell in cells if isinstance(cell, str) and kind(cell) == "number"):
+    marks: set[str] = set()
+    for cell in {cell for cell in cells if isinstance(cell, str)}:
+        if ("." in marks and _PLAIN_NUMBER.fullmatch(cell)) or kind(cell) != "number":
+            continue
+        text = bare(cell)
         if used := re.findall("[.,]", text):
             if len(used) > 1 and len(set(used)) == 1:
                 marks.add(".,".replace(used[0], ""))
@@ -78,7 +84,10 @@ def decimal_marks(cells: Iterable[Any]) -> set[str]:
 def numbers(column: pd.Series, decimal: str | None) -> pd.Series:
     """A column as floats, NaN where a cell is no number. `decimal` is the file's usual mark."""
     if column.dtype.kind in "iufb":
-        return column.astype(float).mask(blank(column))
+        floats = column.to_numpy(dtype=float)
+        return pd.Series(
+            np.where(np.isfinite(floats), floats, np.nan), column.index, name=column.name
+        )
     unique = column.dropna().unique()
     own = decimal_marks(unique[:: len(unique) // 1000 + 1])
     usual = own.pop() if len(own) == 1 else decimal

@@ -88,7 +88,8 @@ def _as_input(
     if held == "text" and cells.usual_kind(column := _without_unit(column)) == "text":
         return _classes(column)
     written = cells.numbers(column, table.decimal)
-    values = written.mask(written.isin(MISSING_CODES))
+    is_code = np.isin(written.to_numpy(), MISSING_CODES)
+    values = written.mask(is_code) if is_code.any() else written
     if values.isna().all():
         return "empty"
     if _counts_rows(values) and not asked and not roles(name):

@@ -1,5 +1,7 @@
 """Put the readings of all the files on one kind of position, and name their markers."""
 
+from collections import Counter
+
 import numpy as np
 import pandas as pd
 
@@ -80,22 +82,24 @@ def _snapped(place: pd.Series, logged: pd.Index, whole: bool = False) -> pd.Seri
 
 def _labels(markers: pd.DataFrame, kind: str) -> pd.Series:
     """A name for each marker: its own if no other has it, and otherwise with its place."""
-    name = markers["name"].astype(object)
-    where = (
-        markers["position"].map(lambda x: "" if pd.isna(x) else f"{kind} {show(x)}").astype(object)
-    )
-    labels = name.mask(name == "", where).mask(
-        name.duplicated(keep=False) & (name != ""), name + " at " + where
-    )
+    where = ["" if np.isnan(x) else f"{kind} {show(x)}" for x in markers["position"].tolist()]
+    names = markers["name"].tolist()
+    counts = Counter(names)
+    labels = [
+        name if name and counts[name] == 1 else " at ".join(filter(None, [name, place]))
+        for name, place in zip(names, where, strict=True)
+    ]
     for column in ("offset", "chainage"):
-        told = labels.duplicated(keep=False) & markers[column].notna()
-        labels[told] = [
-            f"{a}, {column} {show(b)} m"
-            for a, b in zip(labels[told], markers[column][told], strict=True)
+        counts = Counter(labels)
+        labels = [
+            f"{label}, {column} {show(x)} m" if counts[label] > 1 and not np.isnan(x) else label
+            for label, x in zip(labels, markers[column].tolist(), strict=True)
         ]
-    labels = labels.replace("", "the marker")
-    again = labels.groupby(labels).cumcount()
-    return labels.mask(again > 0, labels + " #" + (again + 1).astype(str).astype(object))
+    seen: Counter[str] = Counter()
+    for k, label in enumerate(each or "the marker" for each in labels):
+        seen[label] += 1
+        labels[k] = label if seen[label] == 1 else f"{label} #{seen[label]}"
+    return pd.Series(labels)
 
 
 def _first_of_each(

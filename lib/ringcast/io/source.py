@@ -1,6 +1,7 @@
 """One file's table, with the place, the marker and the time of each row, and its settlement."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -47,7 +48,7 @@ class Source:
         """The kind of position."""
         return str(self.place.name)
 
-    @property
+    @cached_property
     def order(self) -> pd.Index:
         """The rows, in order of position and time."""
         return _series(self.place, self.marker, self.time).index
@@ -148,12 +149,12 @@ def _series(place: pd.Series, marker: pd.Series, time: pd.Series) -> pd.Series:
 
     A series is a marker in time or, if none is read twice, the whole drive.
     """
-    keys = pd.DataFrame(
-        {"place": 0 if place.name in BY_TIME else place, "marker": marker, "time": time}
-    )
-    number = keys.groupby(["place", "marker"], dropna=False).ngroup()
-    order = keys.assign(number=number).sort_values(["number", "time"], kind="stable").index
-    return number[order] * int(time.notna().any() and not number.is_unique)
+    along = np.zeros(len(place)) if place.name in BY_TIME else place.to_numpy()
+    name = pd.factorize(marker)[0]
+    order = np.lexsort([time.to_numpy(), name, along])
+    number = np.r_[0, (np.diff(along[order]) != 0) | (np.diff(name[order]) != 0)].cumsum()
+    is_repeated = time.notna().any() and number[-1] < len(number) - 1
+    return pd.Series(number * is_repeated, place.index[order])
 
 
 def _check_order(source: Source) -> None:

@@ -72,6 +72,8 @@ def from_levels(found: pd.DataFrame, marker: pd.Series, notes: list[str]) -> pd.
     The rows are in order of time. Levels are known by their header, or by lying far from zero.
     """
     written, mm_per_unit = found["written"], found["mm_per_unit"]
+    if not (found["is_level"].any() or (written.abs() * mm_per_unit).max() > LOWEST_LEVEL_MM):
+        return written
     usual = written.groupby(marker).transform("median")
     near = written.where((written - usual).abs() * mm_per_unit < LEVEL_RANGE_MM)
     steady = (

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from ringcast.arrays import Floats
+from ringcast.arrays import Floats, Mask
 from ringcast.errors import InputError
 from ringcast.io import cells
 from ringcast.io.headers import roles, unit_of, with_role
@@ -87,44 +87,57 @@ def is_copy(column: pd.Series, settlement: pd.Series) -> bool:
 
     That is so in any unit, sign, datum or rounding. Both are in order of position or time.
     """
-    both = np.flatnonzero(settlement.notna().to_numpy() & column.notna().to_numpy())[:COMPARED_ROWS]
-    x, y = column.to_numpy()[both], settlement.to_numpy()[both]
+    x, y = column.to_numpy(), settlement.to_numpy()
+    both = np.flatnonzero(~np.isnan(x + y))[:COMPARED_ROWS]
+    x, y = x[both], y[both]
     if len(y) < 6 or np.ptp(np.diff(y)) <= 1e-6 * np.abs(np.diff(y)).max():
         return False
     scale = _unit_ratio(x, y)
     is_near = np.sqrt(np.mean((x / scale - y) ** 2)) < min(y.std() / 3, np.abs(y).mean() / 10)
     pairs = [(np.diff(x), np.diff(y)), (x[1:], np.diff(y)), (x[1:], y[:-1])]
-    return bool(is_near) or any(_agree(a, b, resolution(x), 0.0).all() for a, b in pairs)
+    return bool(is_near) or any(_agree(a, b, x).all() for a, b in pairs)
 
 
 def total_of(table: Table, change: str, series: pd.Series) -> str | None:
     """The column that sums `change`: from row to row, or onto the total before in the same row."""
     read = series[table.cells[change][series.index].notna()].iloc[:COMPARED_ROWS]
     names = [name for name in numeric(table) if unit_of(name) or not roles(name) - SUMMED]
-    rows = {n: cells.numbers(table.cells[n][read.index], table.decimal) for n in {*names, change}}
-    earlier = with_role(names, "previous")
+    rows = table.cells.loc[read.index]
+    values = {
+        name: cells.numbers(rows[name], table.decimal).to_numpy() for name in {*names, change}
+    }
+    own, earlier = values[change], with_role(names, "previous")
+    starts = np.diff(read.to_numpy(), prepend=-1) != 0
     for name in (name for name in names if name != change and name not in earlier):
-        total = rows[name]
-        for step in (total.groupby(read).diff(), *(total - rows[before] for before in earlier)):
-            if (both := step.notna() & rows[change].notna()).sum() < 4:
-                continue
-            x, y = step[both].to_numpy(), rows[change][both].to_numpy()
-            if _agree(x, y, resolution(total[both].to_numpy()), resolution(y)).mean() > 0.8:
+        total = values[name]
+        down_rows = np.where(starts, np.nan, np.diff(total, prepend=np.nan))
+        for step in (down_rows, *(total - values[before] for before in earlier)):
+            both = ~np.isnan(step + own)
+            if (
+                both.sum() >= 4
+                and _agree(step[both], own[both], total[both], own[both]).mean() > 0.8
+            ):
                 return name
     return None
 
 
-def _agree(x: Floats, y: Floats, x_step: float, y_step: float) -> np.ndarray:
-    """Where x is y in some unit and sign, to within roundings that are too fine for chance."""
-    scale = _unit_ratio(x, y)
-    slack = 1.001 * max(x_step / abs(scale), y_step) + 1e-3 * np.abs(y).max()
-    exact = np.abs(x / scale - y) <= (slack if slack < y.std() else 1e-9)
-    return exact & (y.std() > 0)
+def _agree(x: Floats, y: Floats, x_written: Floats, y_written: Floats | None = None) -> Mask:
+    """Where x is y in some unit and sign, to within the rounding of the columns that they come
+    from, if that is too fine for chance.
+    """
+    scale, spread = _unit_ratio(x, y), y.std()
+    miss = np.abs(x / scale - y)
+    if np.mean(miss < spread) < 0.8:
+        return np.zeros(len(y), dtype=bool)
+    steps = [resolution(x_written) / abs(scale), 0 if y_written is None else resolution(y_written)]
+    slack = 1.001 * max(steps) + 1e-3 * np.abs(y).max()
+    return miss <= (slack if slack < spread else 1e-9)
 
 
 def _unit_ratio(x: Floats, y: Floats) -> float:
-    ratio = np.median(x[y != 0] / y[y != 0]) if y.any() else 1.0
-    return float(UNIT_RATIOS[np.abs(UNIT_RATIOS - ratio).argmin()])
+    ratios = np.sort(x[y != 0] / y[y != 0])
+    middle = ratios[len(ratios) // 2] if len(ratios) else 1.0
+    return float(UNIT_RATIOS[np.abs(UNIT_RATIOS - middle).argmin()])
 
 
 def _is_level(table: Table, name: str, series: pd.Series) -> bool:

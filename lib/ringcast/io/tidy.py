@@ -96,7 +96,8 @@ def restored(site: Site, stored: Stored, place: pd.Series) -> Site:
         ]
         kept = pd.concat(parts, ignore_index=True).infer_objects()
         kept = kept.assign(time=_times(kept["time"]) if "time" in kept else pd.NaT)
-        kept = kept.fillna({"status": MEASURED, "reason": ""}).assign(file=site.name)
+        for name, usual in {"status": MEASURED, "reason": "", "file": site.name}.items():
+            kept[name] = kept[name].fillna(usual) if name in kept else usual
         places = pd.DataFrame(markers).drop_duplicates("name").set_index("name")
         places = places.reindex(columns=[*MARKER_COLUMNS]).astype(float)
     except (KeyError, TypeError, ValueError) as error:

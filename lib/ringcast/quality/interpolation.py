@@ -52,6 +52,12 @@ def filled_in(position: ArrayLike, settlement: ArrayLike, by_time: bool = False)
             strongest, knots, drawn = evidence, filling.knots, stretch & fits
             filled = np.r_[np.repeat(drawn, np.diff(knots)), False]
             filled[knots] = _cut_ends(x, y, knots, drawn)
+            if (
+                filling.curve is curves.lines
+                and fits.mean() > 0.9
+                and gains.mean() > PRIOR_LOG_ODDS
+            ):
+                break  # sharp corners throughout, which no grid or spline can better
     return filled
 
 

@@ -7,8 +7,10 @@ from ringcast.arrays import Floats, Rows
 
 def decimal_places(values: Floats) -> Rows:
     """How many decimals each value needs, up to 9."""
-    exact = [np.isclose(values, values.round(places), rtol=1e-12, atol=0) for places in range(9)]
-    return np.argmax([*exact, np.ones(len(values), dtype=bool)], axis=0)
+    scaled = values * 10.0 ** np.arange(10)[:, None]
+    exact = np.abs(scaled - scaled.round()) <= 1e-12 * np.abs(scaled)
+    exact[-1] = True
+    return exact.argmax(axis=0)
 
 
 def resolution(values: Floats) -> float:
@@ -17,6 +19,6 @@ def resolution(values: Floats) -> float:
     >>> resolution(np.array([-3.0, -4.5, -4.7]))
     0.1
     """
-    places = np.quantile(decimal_places(values), 0.9, method="higher")
+    places = np.sort(decimal_places(values))[int(np.ceil(0.9 * (len(values) - 1)))]
     # Programs often print six significant digits, whatever the number of decimals.
     return float(max(10.0**-places, 1e-5 * np.abs(values).max()))

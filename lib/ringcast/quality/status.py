@@ -38,7 +38,8 @@ def judge(
     reason = pd.Series(np.where(readings["main"], "", OTHER_COLUMN), dtype=object)
 
     def mark(rows: pd.Index | pd.Series, new: str, why: str) -> None:
-        status[rows], reason[rows] = new, why
+        if rows.any() if isinstance(rows, pd.Series) else len(rows):
+            status[rows], reason[rows] = new, why
 
     mark(written.isna(), NO_READING, "")
     if not as_written:
@@ -54,9 +55,9 @@ def judge(
             mark(values.index[blank_zeros(values.to_numpy())], NO_READING, ZERO)
 
         read = status == MEASURED
-        lost = lost_totals(marker[read], mm[read])
-        mm[read] = (mm[read] + lost.groupby(marker).cumsum()).round(9)
-        mark(lost.index[lost != 0], MEASURED, REZEROED)
+        if by_time and (lost := lost_totals(marker[read], mm[read])).any():
+            mm[read] = (mm[read] + lost.groupby(marker).cumsum()).round(9)
+            mark(lost.index[lost != 0], MEASURED, REZEROED)
 
         along = _one_series(readings["time"][read], marker[read], place[read])
         x, y = along.to_numpy(dtype=float), written[along.index].to_numpy()
