@@ -120,6 +120,7 @@ class Drive:
         if self.site is not None:
             return self.site
         kind, read = str(self.position.name or "position"), self.settlement.dropna()
+        read = read.combine_first(self.moving) if len(self.moving) else read
         readings = pd.DataFrame({"settlement_mm": read.to_numpy()})
         if kind in BY_TIME or isinstance(read.index, pd.DatetimeIndex):
             kind, markers = kind if kind in BY_TIME else "date", pd.DataFrame(index=["the marker"])

@@ -64,8 +64,8 @@ def test_bands_grow_with_distance_and_probabilities_stop_where_the_checks_do():
 def test_the_probability_matches_the_band():
     marker = simulate_marker(3)
     first = forecast(marker, level=0.8).forecasts.iloc[0]
-    again = forecast(marker, limits=(first["upper_mm"], first["lower_mm"])).forecasts
-    assert again["p_beyond_limits"][0] == pytest.approx(0.2)
+    again = forecast(marker, limits=first["lower_mm"]).forecasts
+    assert again["p_beyond_limits"][0] == pytest.approx(0.1)
 
 
 def test_an_input_outside_its_range_is_flagged_and_widens_the_band():
@@ -81,7 +81,7 @@ def test_an_input_outside_its_range_is_flagged_and_widens_the_band():
     ("change", "options", "cause"),
     [
         ({"unit_assumed": True}, {"limits": (-30, 10)}, "--limits needs --unit"),
-        ({}, {"limits": (5, 5)}, "two different"),
+        ({}, {"limits": (5, 5)}, "same side"),
         ({}, {"level": 1.0}, "between 0 and 1"),
         ({}, {"ahead": -1}, "--ahead"),
     ],
@@ -107,9 +107,9 @@ def test_a_glitch_in_an_input_gives_doubt_and_does_no_lasting_harm():
 def test_a_last_reading_past_the_limit_is_said_first():
     marker = simulate_marker(3)
     marker.settlement.iloc[-1] = -95
-    said = wording.forecast_answer(forecast(marker, limits=(-60, 10)))
-    assert "already outside the limits" in said[1]
-    assert "cannot be relied on" in " ".join(said)
+    result = forecast(marker, limits=(-60, 10))
+    assert "read -95.0 mm" in wording.forecast_alarm(result)[0]
+    assert "cannot be relied on" in " ".join(wording.forecast_answer(result))
 
 
 def marker_on(days, readings):

@@ -199,6 +199,12 @@ def test_real_looking_series_keep_their_last_and_deepest_reading():
         assert (kept[-1], y[kept].min()) == (True, y.min()), seed
 
 
+def test_a_few_scattered_readings_are_all_kept():
+    rng = np.random.default_rng(0)
+    for count in rng.integers(6, 25, 300):
+        assert find_readings(range(count), rng.normal(-12, 2, count).round(1)).all()
+
+
 @pytest.mark.skipif("RINGCAST_FIELD_DATA" not in os.environ, reason="needs the measured drive")
 def test_line_3_cut_at_each_reading_keeps_that_reading():
     table = pd.read_csv(Path(os.environ["RINGCAST_FIELD_DATA"], "line3-left.csv"))
