@@ -14,6 +14,7 @@ from ringcast.phrases import show
 from ringcast.report import checks, gallery
 from ringcast.report.formatting import markdown_table
 from ringcast.report.plots.style import stamp
+from ringcast.report.plotted import plotted
 from ringcast.report.saving import save_figure, save_table
 
 
@@ -58,14 +59,14 @@ class Page:
             self.say(f"**Data: {escape_markdown(drive.label)}.** {facts} {more}".strip())
 
     def figure(self, figure: Figure, name: str, origin: str | None = None) -> None:
-        """Show a figure and save it as `name`.png. `origin` replaces the data's label."""
+        """Show a figure and save it as PNG and PDF. `origin` replaces the data's label."""
         label = origin or self._label()
         protocol = f"{self.protocol} protocol | " if self.protocol and not origin else ""
         stamp(figure, protocol + label, warn="simulated" in label)
         png = save_figure(figure, name, self.out)
         caption = gallery.caption(name)
-        size = {"image/png": {"width": 760, "alt": caption or name}}
-        display({"image/png": png, "text/plain": name}, raw=True, metadata=size)
+        unseen = {"image/png": {"width": 760, "alt": caption or name}, "plotted": plotted(figure)}
+        display({"image/png": png, "text/plain": name}, raw=True, metadata=unseen)
         if caption:
             self.say(f"*{caption}.*")
 

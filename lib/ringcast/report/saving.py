@@ -11,12 +11,14 @@ from ringcast.io.output import whole, write_csv
 
 
 def save_figure(figure: Figure, name: str, folder: str | None) -> bytes:
-    """Give the figure as a PNG, and write it as `name`.png if there is a folder."""
+    """Give the figure as a PNG, and write it as `name`.png and `name`.pdf if there is a folder."""
     png = io.BytesIO()
     figure.savefig(png, format="png", metadata={"Software": None})
     if folder:
         with whole(Path(folder, f"{name}.png")) as draft:
             draft.write_bytes(png.getvalue())
+        with whole(Path(folder, f"{name}.pdf")) as draft:
+            figure.savefig(draft, metadata={"CreationDate": None})
     return png.getvalue()
 
 

@@ -86,6 +86,12 @@ def reproduce(
                 (drafts / file).replace(out / file)
             else:
                 (out / file).unlink(missing_ok=True)  # it came from other data
+            pdf = Path(file).with_suffix(".pdf")
+            if (drafts / pdf).exists():
+                with whole(ran / "pdf" / pdf) as draft:
+                    draft.write_bytes((drafts / pdf).read_bytes())
+            else:
+                (ran / "pdf" / pdf).unlink(missing_ok=True)
         sums = [drive.source["sha256"] for kind, drive in drives.items() if kind in run.parameters]
         used = {name: digest for each in sums for name, digest in each.items()}
         facts = {"sha256": used, "options": options, "seed": seed, "versions": versions}
