@@ -76,10 +76,11 @@ build/bench-venv/installed: requirements.lock pyproject.toml
 	$(@D)/bin/python -m pip install --quiet -c $(@D)/constraints.txt --editable '.[bench]'
 	touch $@
 
-lint: $(INSTALLED) ## run ruff on everything and mypy on the library
+lint: $(INSTALLED) ## run ruff on everything, and mypy and import-linter on the library
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 test: lint ## run lint, pytest and nbval
 	$(PYTEST)

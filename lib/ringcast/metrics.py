@@ -7,7 +7,14 @@ from scipy.special import ndtr, stdtrit
 
 
 def scores(observed: ArrayLike, predicted: ArrayLike) -> dict[str, float]:
-    """The count, RMSE and MAE in mm, and R2, which is NaN where the observations do not vary.
+    """Score predictions against readings.
+
+    Parameters:
+        observed: The readings, in mm.
+        predicted: A prediction for each, in mm.
+
+    Returns:
+        `n`, `rmse_mm`, `mae_mm`, and `r2`, which is NaN where the readings do not vary.
 
     >>> scores([0, 2, 4], [1, 1, 5])
     {'n': 3, 'rmse_mm': 1.0, 'mae_mm': 1.0, 'r2': 0.625}
@@ -24,13 +31,29 @@ def scores(observed: ArrayLike, predicted: ArrayLike) -> dict[str, float]:
 
 
 def score_table(observed: pd.Series, predictions: pd.DataFrame) -> pd.DataFrame:
-    """`scores` of each column of `predictions` at the positions of `observed`, one row each."""
+    """Score several models on the same readings.
+
+    Parameters:
+        observed: The readings in mm, by position.
+        predictions: A column in mm for each model, at those positions at least.
+
+    Returns:
+        A row for each `model`, with its `scores`.
+    """
     rows = predictions.loc[observed.index]
     return pd.DataFrame([{"model": name, **scores(observed, rows[name])} for name in rows])
 
 
 def coverage(observed: ArrayLike, lower: ArrayLike, upper: ArrayLike) -> float:
     """The share of the observations that lie inside their band.
+
+    Parameters:
+        observed: The readings, in mm.
+        lower: The lower end of each band, in mm.
+        upper: The upper end, in mm.
+
+    Returns:
+        A share from 0 to 1.
 
     >>> coverage([0, 5], lower=[-1, -1], upper=[1, 1])
     0.5
@@ -39,7 +62,16 @@ def coverage(observed: ArrayLike, lower: ArrayLike, upper: ArrayLike) -> float:
 
 
 def interval_score(observed: ArrayLike, lower: ArrayLike, upper: ArrayLike, level: float) -> float:
-    """The mean width of the band in mm, plus 2 / (1 - level) times each miss. Less is better.
+    """A band's width plus 2 / (1 - level) times its miss (Gneiting and Raftery, 2007).
+
+    Parameters:
+        observed: The readings, in mm.
+        lower: The lower end of each band, in mm.
+        upper: The upper end, in mm.
+        level: The share of readings that the band should hold.
+
+    Returns:
+        The mean score in mm. Less is better.
 
     >>> round(interval_score([0, 2], lower=[-1, -1], upper=[1, 1], level=0.9), 6)
     12.0
@@ -49,7 +81,13 @@ def interval_score(observed: ArrayLike, lower: ArrayLike, upper: ArrayLike, leve
 
 
 def paired_interval(differences: ArrayLike) -> tuple[float, float, float]:
-    """The mean of independent paired differences, and the ends of its 95% interval.
+    """Student's 95% interval for the mean of independent paired differences.
+
+    Parameters:
+        differences: Two or more, in any one unit.
+
+    Returns:
+        Their mean, and the lower and upper ends, in that unit.
 
     >>> np.round(paired_interval([1, 2, 3]), 2).tolist()
     [2.0, -0.48, 4.48]
@@ -60,9 +98,17 @@ def paired_interval(differences: ArrayLike) -> tuple[float, float, float]:
 
 
 def crps(observed: ArrayLike, mean: ArrayLike, deviation: ArrayLike) -> float:
-    """The mean continuous ranked probability score of normal predictions, in mm. Less is better.
+    """The continuous ranked probability score of normal predictions (Gneiting and Raftery, 2007).
 
     For z = (observed - mean) / s it is s (z (2 Phi(z) - 1) + 2 phi(z) - 1 / sqrt(pi)).
+
+    Parameters:
+        observed: The readings, in mm.
+        mean: The mean of each prediction, in mm.
+        deviation: Its standard deviation s, in mm.
+
+    Returns:
+        The mean score in mm. Less is better.
 
     >>> round(crps([0], [0], [1]), 4), round(crps([3], [0], [0]), 4)
     (0.2337, 3.0)

@@ -32,7 +32,12 @@ def cores() -> int:
 
 @contextmanager
 def workers(jobs: int | None = None, scheduler: str | None = None) -> Iterator[None]:
-    """Within this block, use `jobs` cores, or the Dask cluster at the address `scheduler`."""
+    """Say where the work inside a `with` block runs. The results do not depend on it.
+
+    Parameters:
+        jobs: How many cores to use, if not all.
+        scheduler: The address of a Dask cluster to use instead, whose workers have this ringcast.
+    """
     if scheduler:
         _connect(scheduler).close()
     given = {name: str(value) for name, value in ((JOBS, jobs), (SCHEDULER, scheduler)) if value}
@@ -49,7 +54,17 @@ def workers(jobs: int | None = None, scheduler: str | None = None) -> Iterator[N
 def spread(
     function: Callable[..., T], calls: Sequence[tuple], what: str, threads: bool = False
 ) -> list[T]:
-    """`function(*call)` for each call, in order. Use `threads` if it releases the interpreter."""
+    """Share out calls of one function. Processes start only if the work left repays them.
+
+    Parameters:
+        function: It must be importable, unless `threads` is set.
+        calls: The arguments of each call.
+        what: A label for the progress bar.
+        threads: Use threads at once, for a function that releases Python's global lock.
+
+    Returns:
+        The results, in the order of the calls.
+    """
     if getattr(_state, "busy", False):  # already one piece of shared work
         return [function(*call) for call in calls]
     return list(progress(_results(function, calls, threads), what, len(calls)))
@@ -73,8 +88,8 @@ def _results(function: Callable[..., T], calls: Sequence[tuple], threads: bool) 
     jobs, began = cores(), time.perf_counter()
     for done, call in enumerate(calls):
         left = len(calls) - done
-        repays = threads or (time.perf_counter() - began) * left > PROCESS_SECONDS * done > 0
-        if repays and min(jobs, left) > 1:
+        seconds_left = (time.perf_counter() - began) / done * left if done else 0.0
+        if (threads or seconds_left > PROCESS_SECONDS) and min(jobs, left) > 1:
             pool = Parallel(
                 min(jobs, left), "threading" if threads else "loky", return_as="generator"
             )

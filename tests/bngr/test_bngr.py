@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -120,3 +124,9 @@ def test_hopeless_searches_are_refused(X, y, cause):
 @parametrize_with_checks([GRNN(), BNGR()])
 def test_scikit_learn_estimator_checks(estimator, check):
     check(estimator)
+
+
+def test_the_kernel_loads_where_no_folder_can_hold_its_cache():
+    nowhere = {"NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator", "NUMBA_CACHE_DIR": ""}
+    code = "from ringcast.bngr import kernel; assert kernel.regress.stats.cache_path is None"
+    subprocess.run([sys.executable, "-c", code], env=os.environ | nowhere, check=True)

@@ -5,6 +5,7 @@ import pytest
 
 from ringcast import InputError, select
 from ringcast.datasets.noise import noise_drive
+from ringcast.report.loading import load_example
 from ringcast.report.wording import selection as wording
 
 
@@ -40,7 +41,7 @@ def test_a_pair_that_acts_only_together_is_found():
 
 def test_drift_alone_supports_no_input_and_blocks_show_it():
     result = select(noise_drive(2, 100, ["random walk"] * 6, "random walk"))
-    assert result.inputs["inclusion"].max() > 0.9  # what the evidence alone would claim
+    assert "cannot be told from drift" in set(result.inputs["verdict"])
     assert chosen(result) == set()
     assert result.validation["r2"][0] < 0.5
     assert "supports no input" in wording.selection_answer(result)[0]
@@ -62,23 +63,37 @@ def test_a_drive_with_no_inputs_is_refused():
         select(noise_drive(0, 30, []))
 
 
-def test_an_input_that_only_drifts_with_the_settlement_is_never_vouched_for():
-    verdicts = []
-    for seed in range(6):
-        drive = noise_drive(seed, 100, ["white"] + ["random walk"] * 5, "random walk")
-        table = select(replace(drive, settlement=drive.settlement + 2 * drive.inputs.x1)).inputs
-        assert table.set_index("input")["verdict"]["x1"] == "selected"
-        verdicts += table["verdict"][table["input"] != "x1"].tolist()
-    assert "selected, but may be drift" in verdicts
-    assert "selected" not in verdicts
+def test_the_examples_three_causes_are_found_with_their_lag():
+    drive = load_example()
+    result = select(drive)
+    assert chosen(result) == set(drive.inputs.columns[:3])
+    found = result.inputs.query("selected")
+    assert found["mean_lag"].tolist() == pytest.approx([1.1] * 3, abs=0.3)  # as simulated
+    assert found["inclusion"].min() > 0.5
 
 
-def test_a_few_large_events_are_found_by_validation():
+def test_an_effect_that_comes_three_rings_late_is_found():
+    drive = noise_drive(0, 300, ["white"] * 5)
+    settlement = 2 * drive.inputs.x4.shift(3) + 0.5 * drive.settlement
+    result = select(replace(drive, settlement=settlement.where(drive.position % 5 == 0)))
+    assert chosen(result) == {"x4"}
+    assert result.inputs["mean_lag"][0] == pytest.approx(3, abs=0.3)
+    assert result.validation["r2"][0] > 0.7
+
+
+@pytest.mark.parametrize("law", [lambda X: 3 * X.x1, lambda X: X.x1 * 0 + np.arange(len(X))])
+def test_the_fewest_readings_with_no_noise_give_finite_numbers(law):
+    drive = noise_drive(0, 15, ["white"] * 3)
+    result = select(replace(drive, settlement=law(drive.inputs)))
+    assert chosen(result) <= {"x1"}
+    assert np.isfinite([*result.inputs["inclusion"], *result.validation["rmse_mm"]]).all()
+
+
+def test_a_few_large_events_are_found():
     drive = noise_drive(1, 150, ["white"] * 4)
     events = drive.position.isin([20, 55, 90, 130])
     inputs = drive.inputs.assign(x1=drive.inputs.x1 - 40 * events)
     result = select(replace(drive, inputs=inputs, settlement=drive.settlement - 30 * events))
-    assert not result.found
     assert chosen(result) == {"x1"}
 
 

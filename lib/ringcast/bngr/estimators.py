@@ -48,11 +48,22 @@ class KernelRegressor(RegressorMixin, BaseEstimator):
         return kernel.regress(self.columns_, self.y_, points, *self._bandwidth(), leave_out)
 
     def predict(self, X: ArrayLike) -> Floats:
-        """The estimate at each row of `X` from all training rows, in the unit of `y`."""
+        """Estimate the settlement from all training rows.
+
+        Parameters:
+            X: The inputs, in the units and columns that `fit` had.
+
+        Returns:
+            The estimate at each row, in mm.
+        """
         return self._regress(self._standardise(self._checked(X)), leave_out=False)
 
     def leave_one_out(self) -> Floats:
-        """The estimate at each training row from all the others, in the unit of `y`."""
+        """Estimate each training row from all the others (Eq. 4).
+
+        Returns:
+            The estimates, in mm.
+        """
         check_is_fitted(self)
         return self._regress(self.columns_.T, leave_out=True)
 
@@ -65,8 +76,15 @@ class KernelRegressor(RegressorMixin, BaseEstimator):
 class GRNN(KernelRegressor):
     """General regression neural network: the mean of y weighted by exp(-d / (2 sigma^2)).
 
-    d is the squared distance between standardised inputs (Eq. 3). Unless it is given, `sigma`
-    minimises the leave-one-out error (Eq. 4); `sigma_` holds the value used.
+    d is the squared distance between standardised inputs (Eq. 3). This is Nadaraya-Watson kernel
+    regression, under Specht's (1991) name.
+
+    Parameters:
+        sigma: The bandwidth, in standard deviations of the inputs. By default it minimises the
+            leave-one-out error (Eq. 4).
+
+    Attributes:
+        sigma_: The bandwidth used.
 
     >>> GRNN(sigma=1.0).fit([[0], [2]], [-10, -20]).predict([[1]]).round(1).tolist()
     [-15.0]
@@ -76,7 +94,15 @@ class GRNN(KernelRegressor):
         self.sigma = sigma
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Store the rows and choose the bandwidth."""
+        """Store the rows and choose the bandwidth.
+
+        Parameters:
+            X: The inputs, in any units, with no gaps. Up to 10,000 rows.
+            y: The settlement, in mm.
+
+        Returns:
+            The fitted model.
+        """
         if self.sigma is not None and not self.sigma > 0:
             raise InputError(f"sigma must be positive, not {self.sigma}.")
         super().fit(X, y)
@@ -106,7 +132,7 @@ class BNGR(KernelRegressor):
 
     Attributes:
         v1_: The scale of the bandwidth.
-        v2_: The scale of the error variance, in the unit of `y` squared.
+        v2_: The scale of the error variance, in mm².
         log_likelihood_: At `v1_` and `v2_`.
         log_evidence_: With v1 integrated out numerically.
         log_evidence_laplace_: By Eq. 16; NaN where S is flat or least on a bound.
@@ -117,7 +143,15 @@ class BNGR(KernelRegressor):
     """
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Store the rows, and find v1, v2 and the evidence."""
+        """Store the rows, and find v1, v2 and the evidence.
+
+        Parameters:
+            X: The inputs, in any units, with no gaps. Up to 10,000 rows.
+            y: The settlement, in mm.
+
+        Returns:
+            The fitted model.
+        """
         super().fit(X, y)
         fit = evidence.fit_subsets(self.columns_, self.y_, kernel.EVERY_INPUT, np.float64)
         self.v1_, self.v2_ = fit.v1.item(), np.exp(evidence.log_v2(fit)).item()

@@ -20,14 +20,26 @@ PRIOR_BOUND = 50.0  # paper B's upper bound on both v1 and v2
 LANES = 8  # rows are padded to whole vector registers
 FAR = 1e20  # the distance of the padding
 
-compiled = partial(
-    njit, cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz"}
-)
+
+def compiled(function: Any, **options: Any) -> Any:
+    """Compile with numba on first use, and keep the machine code if any folder can take it."""
+    options |= {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}}
+    try:
+        return njit(function, cache=True, **options)
+    except RuntimeError:  # numba found no writable folder
+        return njit(function, **options)
 
 
-@compiled(inline="always")
+inlined = partial(compiled, inline="always")
+
+
+@inlined
 def _decay32(x: Any) -> Any:
-    """exp(-x) to 3e-6 for x >= 0, in arithmetic that vectorises, as the C library's does not."""
+    """exp(-x) to 3e-6 for x >= 0, in arithmetic that vectorises, as the C library's does not.
+
+    This is range reduction (Cody and Waite, 1980): exp(-x) = 2^-k exp(r), with a Taylor series
+    for the small r, and k written straight into a float's exponent.
+    """
     one = np.float32(1)
     x = x if x < np.float32(60) else np.float32(60)
     halvings = np.int32(x * np.float32(1 / math.log(2)) + np.float32(0.5))
@@ -37,7 +49,7 @@ def _decay32(x: Any) -> Any:
     return series * np.int32((127 - halvings) << 23).view(np.float32)
 
 
-@compiled(inline="always")
+@inlined
 def _sums(excess: Any, values: Any, start: Any, count: Any, rate: Any) -> tuple[float, float]:
     """The sums of w = exp(-rate * excess) and of w * values, over one row's stretch."""
     total = weighted = excess.dtype.type(0)
@@ -50,7 +62,7 @@ def _sums(excess: Any, values: Any, start: Any, count: Any, rate: Any) -> tuple[
     return float(total), float(weighted)
 
 
-@compiled(inline="always")
+@inlined
 def _squared_distances(columns: Floats, point: Floats, out: Floats) -> None:
     out[:] = 0
     for j in range(len(columns)):
@@ -88,6 +100,8 @@ def fit_subsets(columns: Floats, y: Floats, subsets: Subsets, like: Any) -> Floa
     to work in.
     """
     rows = len(y) - 1  # the first row has no predecessor
+    # Row m's distances to the rows before it, and their settlement less its own, lie end to end
+    # in `excess` and `rises`, from starts[m - 1].
     starts = np.zeros(rows + 1, dtype=np.int64)
     starts[1:] = np.cumsum((np.arange(rows) // LANES + 1) * LANES)
     excess = np.full(starts[-1], FAR, dtype=like.dtype)
@@ -144,8 +158,8 @@ def _integrate(
 ) -> tuple[Floats, Floats, float]:
     """ln of the integral of S^-power over v1, with the grid of u = ln v1 and ln S upon it.
 
-    Each pass halves the steps that could hold a share of the integral, until it stops moving,
-    and those beside the least S, until v1 is pinned down.
+    An adaptive trapezoidal rule: each pass halves the steps that could hold a share of the
+    integral, until it stops moving, and those beside the least S, until v1 is pinned down.
     """
     low, high = math.log(flat_below), math.log(PRIOR_BOUND)
     u = np.linspace(low, high, int((high - low) / 1.2) + 2)
@@ -180,7 +194,10 @@ def _integrate(
 
 @compiled
 def _minimum(u: Floats, log_s: Floats) -> tuple[float, float, float]:
-    """v1, ln S and the second derivative of ln S in v1 (NaN if flat or on a bound) at least S."""
+    """v1, ln S and the second derivative of ln S in v1 (NaN if flat or on a bound) at least S.
+
+    They come from the parabola through the least grid point and its two neighbours.
+    """
     i = log_s.argmin()
     if i == len(u) - 1:
         return PRIOR_BOUND, log_s[i], np.nan

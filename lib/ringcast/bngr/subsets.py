@@ -24,9 +24,15 @@ SCORES = ["log_likelihood", "log_evidence", "v1", "v2"]
 def search(X: Any, y: ArrayLike) -> pd.DataFrame:
     """Rank every non-empty subset of the columns of `X` by its BNGR evidence, as paper B does.
 
-    `X` is standardised and its row order is kept; the columns of a bare array are named x1,
-    x2 and so on. Constant columns are set aside with a warning. Returns `features`,
-    `plausibility` (Eq. 15), `log_likelihood`, `log_evidence`, `v1` and `v2`, best first.
+    Parameters:
+        X: Up to 20 inputs in any units, and 10,000 rows, whose order matters and is kept. The
+            columns are standardised; constant ones are set aside with a warning. Those of a bare
+            array are named x1, x2 and so on.
+        y: The settlement, in mm.
+
+    Returns:
+        A row for each subset, best first: `features` (a tuple of names), `plausibility` (Eq. 15),
+        `log_likelihood`, `log_evidence`, `v1`, and `v2` in mm².
 
     >>> X = pd.DataFrame(np.random.default_rng(0).normal(size=(80, 3)), columns=list("abc"))
     >>> search(X, 5 * X["b"]).features[0]
@@ -37,10 +43,17 @@ def search(X: Any, y: ArrayLike) -> pd.DataFrame:
     return ranked(names, subsets, score([(columns, target)], subsets)[0])
 
 
+def named(X: Any) -> pd.DataFrame:
+    """The inputs as a table. The columns of a bare array are called x1, x2 and so on."""
+    return (
+        X if isinstance(X, pd.DataFrame) else pd.DataFrame(X).rename(columns=lambda j: f"x{j + 1}")
+    )
+
+
 def search_table(X: Any, y: ArrayLike) -> tuple[list[str], Floats, Floats]:
     """The names of the columns that vary, those columns standardised (one per row), and `y`."""
     rows = KernelRegressor().fit(np.asarray(X), y)
-    names = list(getattr(X, "columns", [f"x{j + 1}" for j in range(len(rows.varying_))]))
+    names = list(named(X))
     if constant := list(compress(names, ~rows.varying_)):
         warnings.warn(f"Constant columns were set aside: {constant}", stacklevel=3)
     names = list(compress(names, rows.varying_))
@@ -78,6 +91,14 @@ def ranked(names: list[str], subsets: Subsets, scores: Floats) -> pd.DataFrame:
 
 
 def inclusion(models: pd.DataFrame, names: Iterable[str]) -> pd.Series:
-    """For each input, the summed plausibility of the models that hold it."""
+    """For each input, the summed plausibility of the models that hold it.
+
+    Parameters:
+        models: The result of `search`.
+        names: The inputs to report.
+
+    Returns:
+        A probability for each name.
+    """
     shares = models.explode("features").groupby("features")["plausibility"].sum()
     return shares.reindex(list(names), fill_value=0.0).clip(upper=1).rename_axis("input")

@@ -29,10 +29,12 @@ def plotted(figure: Figure) -> dict[str, str]:
     series = {}
     for number, ax in enumerate(figure.findobj(Axes), 1):
         for name, points in _outlines(ax):
-            for axis, values in zip((ax.xaxis, ax.yaxis), _floats(points).T, strict=True):
+            for letter, axis, values in zip(
+                "xy", (ax.xaxis, ax.yaxis), _floats(points).T, strict=True
+            ):
                 scaled = axis.get_transform().transform
                 span = np.ptp(scaled(axis.get_view_interval()))
-                series[f"panel {number}, {name}, {axis.axis_name}"] = _text(span, scaled(values))
+                series[f"panel {number}, {name}, {letter}"] = _text(span, scaled(values))
         coloured = [each for each in (*ax.images, *ax.collections) if each.get_array() is not None]
         for k, artist in enumerate(coloured, 1):
             values = _floats(artist.get_array()).ravel()

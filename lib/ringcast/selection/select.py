@@ -1,171 +1,176 @@
-"""Which settings go with the settlement?"""
+"""Which settings go with the settlement? One test decides, and BNGR ranks."""
 
-from itertools import chain
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy.optimize import nnls
 from threadpoolctl import threadpool_limits
 
 from ringcast import metrics
+from ringcast.arrays import Floats
+from ringcast.bngr.screening import near_duplicates
 from ringcast.bngr.sensitivity import response_curves, sensitivity
 from ringcast.drive import Drive
-from ringcast.errors import InputError
-from ringcast.imputation import fill_missing
 from ringcast.io.assemble import as_drive
-from ringcast.parallel import progress
+from ringcast.parallel import spread
 from ringcast.selection.averaging import AveragedBNGR
-from ringcast.selection.result import Selection
-from ringcast.selection.significance import LEVEL, DriftTest, Term
+from ringcast.selection.readings import Readings
+from ringcast.selection.result import CONSTANT, LIKE_DRIFT, NOT_SELECTED, SELECTED, Selection
+from ringcast.selection.significance import DriftTest
+from ringcast.selection.terms import LAGS, Term
 
-FEWEST_READINGS = 15
-MOST_READINGS = 1_000  # more are thinned evenly
-MOST_SEARCHED = 12
+MOST_RANKED = 12
 DUPLICATE = 0.95  # rank correlation
 BLOCKS = 5
-MAY_BE_DRIFT = "selected, but may be drift"
-NO_INPUT = "no input is supported"
-DRIFT = "\0position"  # no header can clash with it
 
 
 def select(drive: Drive | str | Path, *, seed: int = 0) -> Selection:
-    """Rank the inputs by averaged BNGR, and select those that the data supports.
+    """Find the inputs that go with the settlement, by more than chance and drift would explain.
 
-    Nothing is selected unless some input passes the test against "no input matters", or the inputs
-    halve the error on blocks left out. An input is then selected if BNGR includes it, even with
-    the position as a rival, or if the test finds it beside those.
+    A test against drift decides which inputs are selected. BNGR then ranks the inputs, and draws
+    the response to each selected one, on the settlement less its drift.
+
+    Parameters:
+        drive: A drive, or the path of a ring log, with at least 15 readings.
+        seed: For the row orders that BNGR averages over. It cannot change what is selected.
+
+    Returns:
+        The verdict on each input, its response in mm, and scores on blocks that were left out.
     """
+    drive = as_drive(drive)
+    readings = Readings.of(drive)
     with threadpool_limits(1):  # the cores are shared out already
-        return _select(as_drive(drive), seed)
+        decision = decide(readings)
+        felt = readings.felt(decision.lag_weights)
+        ranking = AveragedBNGR(seed).fit(felt[decision.candidates], decision.steady)
+        felt, curves = felt[decision.selected], {}
+        if decision.selected:
+            model = AveragedBNGR(seed, search=False).fit(felt, decision.steady)
+            curves = response_curves(model, felt)
+        validation = _validation(readings, seed)
+    inputs = _verdicts(drive, decision, ranking.inclusion_, curves)
+    return Selection(
+        inputs, ranking.models_, curves, felt, validation, decision.found, drive, {"seed": seed}
+    )
 
 
-def _select(drive: Drive, seed: int) -> Selection:
-    X, y, place = _table(drive)
-    groups = near_duplicates(X, y)
-    test = DriftTest(X[list(groups)], y, place)
-    found = test.forward()
-    model = AveragedBNGR(seed).fit(X[_narrowed(X[list(groups)], y, test, found)], y)
+@dataclass(frozen=True, eq=False)
+class Decision:
+    """What the test made of some readings.
 
-    included = model.inclusion_.index[model.inclusion_ > 0.5].tolist()
-    validation = _validation(X, y, place, seed)
-    # The test works on ranks, so it cannot see a few large events. Validation can.
-    rmse = validation.set_index("model")["rmse_mm"]
-    predicts = rmse["inputs"] < rmse.drop("inputs").min() / 2
-    selected = _supported(X, y, place, included, test, seed) if found or predicts else []
-    whole = AveragedBNGR(seed, search=False)
-    curves = response_curves(whole.fit(X[selected], y), X[selected]) if selected else {}
-    shares = sensitivity(curves).set_index("input")["sensitivity_pct"] if curves else {}
-
-    # A later verdict overrules an earlier one.
-    verdicts = dict.fromkeys(groups, "left out of the search" if found or selected else NO_INPUT)
-    if found or selected:
-        verdicts |= dict.fromkeys(model.inclusion_.index, "not selected")
-        verdicts |= dict.fromkeys(included, "cannot be told from drift")
-    for name in selected:
-        verdicts[name] = "selected" if _confirmed(name, selected, test, found) else MAY_BE_DRIFT
-
-    leaders, rows = {name: leader for leader, group in groups.items() for name in group}, []
-    for name, values in drive.surveyed().inputs.items():
-        leader = leaders.get(name, name)
-        group = groups.get(leader, [])
-        row = {"input": name, "inclusion": model.inclusion_.get(leader, 0.0)}
-        row |= {"sensitivity_pct": shares.get(name, np.nan), "selected": leader in selected}
-        row["verdict"] = verdicts.get(leader, "constant")
-        row["group"] = "; ".join(group) if len(group) > 1 else ""
-        rows.append(row | {"low": values.min(), "high": values.max()})
-    order = ["selected", "sensitivity_pct", "inclusion"]
-    inputs = pd.DataFrame(rows).sort_values(order, ascending=False, ignore_index=True)
-    return Selection(inputs, model.models_, curves, validation, found, drive, {"seed": seed})
-
-
-def near_duplicates(X: pd.DataFrame, y: pd.Series) -> dict[str, list[str]]:
-    """Group the columns that vary. Each group's leader has the strongest rank correlation with y.
-
-    >>> X = pd.DataFrame({"a": [1, 2, 3, 4], "b": [2, 4, 6, 9], "c": [1, 0, 0, 1], "d": 5})
-    >>> near_duplicates(X, X["a"])
-    {'a': ['a', 'b'], 'c': ['c']}
+    Attributes:
+        groups: The near duplicates that each tested input stands for, itself among them.
+        found: The log posterior odds of each term that passed.
+        selected: The inputs in those terms.
+        like_drift: Other inputs that would pass if the ground were known not to drift.
+        candidates: The selected inputs and the runners-up, for BNGR to rank.
+        lag_weights: For an input that acts over recent rings, each ring's share of its effect.
+        steady: The settlement less its trend and drift, in mm.
     """
-    ranks = X.loc[:, X.nunique() > 1].rank()
-    alike = np.abs(np.corrcoef(np.column_stack([ranks, y.rank()]).T)).round(9)
-    free, groups = np.ones(ranks.shape[1], dtype=bool), {}
-    for k in np.argsort(-alike[-1, :-1], kind="stable"):
-        if free[k]:
-            members = free & (alike[k, :-1] > DUPLICATE)
-            groups[ranks.columns[k]] = ranks.columns[members].tolist()
-            free &= ~members
-    return {name: groups[name] for name in ranks if name in groups}
+
+    groups: dict[str, list[str]]
+    found: dict[Term, float]
+    selected: list[str]
+    like_drift: list[str]
+    candidates: list[str]
+    lag_weights: dict[str, Floats]
+    steady: Floats
 
 
-def _table(drive: Drive) -> tuple[pd.DataFrame, pd.Series, np.ndarray]:
-    drive.require(FEWEST_READINGS, order=False)
-    rings = drive.surveyed()
-    rings = rings.take(slice(None, None, -(-len(rings) // MOST_READINGS)))
-    X = fill_missing(rings.inputs, rings.inputs)
-    if not (X.nunique() > 1).any():
-        raise InputError(f"{drive.name}: It has no input that varies, so none can be selected.")
-    if rings.settlement.nunique() == 1:
-        raise InputError(f"{drive.name}: Every reading is the same, so no input can explain it.")
-    return X, rings.settlement, rings.distance
+def decide(readings: Readings) -> Decision:
+    """Run the test against drift on one input from each group of near duplicates."""
+    groups = near_duplicates(readings.inputs, readings.settlement, DUPLICATE)
+    X = readings.inputs[list(groups)]
+    test = DriftTest(X, readings.settlement, readings.distance, readings.recent)
+    found = test.forward()
+    selected = [name for name in X if any(name in term.inputs for term in found)]
+
+    model, own_ring = test.regression(found), [Term((name,)) for name in X if name not in selected]
+    plain = test.log_odds(own_ring, model.log_factors_without_drift)
+    quick = test.log_odds(own_ring, model.log_factors_at_fitted_drift)
+    like_drift = [term.inputs[0] for term in own_ring if plain[term] > 0]
+    runners_up = sorted(own_ring, key=lambda term: -max(plain[term], quick[term]))
+    ranked = [*selected, *(term.inputs[0] for term in runners_up)][:MOST_RANKED]
+
+    steady = model.without_drift()
+    weights = {
+        term.inputs[0]: _lag_weights(test, found, term, readings.recent[term.inputs[0]], steady)
+        for term in found
+        if term.lagged
+    }
+    candidates = [name for name in X if name in ranked]
+    return Decision(groups, found, selected, like_drift, candidates, weights, steady)
 
 
-def _narrowed(
-    X: pd.DataFrame, y: pd.Series, test: DriftTest, found: dict[Term, float]
-) -> list[str]:
-    """Up to 12 columns: the test's finds, then in turn its next best and the best correlated."""
-    if X.shape[1] <= MOST_SEARCHED:
-        return list(X)
-    p = test.p_values([(name,) for name in X], found)
-    by_test = sorted(X, key=lambda name: p[(name,)])
-    strength = X.rank().corrwith(y.rank()).abs()
-    by_correlation = strength.sort_values(ascending=False, kind="stable").index
-    order = chain(*found, *zip(by_test, by_correlation, strict=True))
-    best = list(dict.fromkeys(order))[:MOST_SEARCHED]
-    return [name for name in X if name in best]
+def _lag_weights(
+    test: DriftTest, found: dict[Term, float], term: Term, recent: Floats, steady: Floats
+) -> Floats:
+    """The weighted mean of an input's recent values that fits best, beside the other inputs."""
+    others = [test.basis(other) for other in found if other.inputs != term.inputs]
+    design = np.column_stack([np.ones(len(steady)), *others])
+    table = np.column_stack([recent / recent.std(), steady])
+    table -= design @ np.linalg.lstsq(design, table)[0]
+    rising, falling = (nnls(table[:, :-1], sign * table[:, -1]) for sign in (1, -1))
+    weights, _ = min(rising, falling, key=lambda fit: fit[1])
+    return weights / weights.sum() if weights.any() else np.full(LAGS, 1 / LAGS)
 
 
-def _supported(
-    X: pd.DataFrame,
-    y: pd.Series,
-    place: np.ndarray,
-    included: list[str],
-    test: DriftTest,
-    seed: int,
-) -> list[str]:
-    """The included inputs that hold their own against the position, and what the test adds."""
-    rivals = AveragedBNGR(seed).fit(X[included].assign(**{DRIFT: place}), y).inclusion_
-    kept = [name for name in included if rivals[name] > 0.5]
-    added = test.forward(given=[(name,) for name in kept])
-    # A pair that shares a member with a selected input mostly mends that input's misfit.
-    chosen = set(kept)
-    for term in added:
-        if chosen.isdisjoint(term):
-            chosen.update(term)
-    return [name for name in X if name in chosen]
+def _verdicts(
+    drive: Drive, decision: Decision, inclusion: pd.Series, curves: dict[str, pd.Series]
+) -> pd.DataFrame:
+    """A row for every input. Near duplicates share the verdict on the one that was tested."""
+    shares = sensitivity(curves).set_index("input")["sensitivity_pct"] if curves else {}
+    tested = {name: leader for leader, group in decision.groups.items() for name in group}
+    rows = []
+    for name, values in drive.surveyed().inputs.items():
+        leader = tested.get(name)
+        if leader is None:
+            verdict = CONSTANT
+        elif leader in decision.selected:
+            verdict = SELECTED
+        else:
+            verdict = LIKE_DRIFT if leader in decision.like_drift else NOT_SELECTED
+        group = decision.groups[leader] if leader else []
+        weights = decision.lag_weights.get(leader or "", np.eye(LAGS)[0])
+        odds = [value for term, value in decision.found.items() if leader in term.inputs]
+        rows.append(
+            {
+                "input": name,
+                "inclusion": inclusion.get(leader, 0.0),
+                "sensitivity_pct": shares.get(name, np.nan),
+                "selected": verdict == SELECTED,
+                "verdict": verdict,
+                "group": "; ".join(group) if len(group) > 1 else "",
+                "low": values.min(),
+                "high": values.max(),
+                "log_odds": max(odds, default=np.nan),
+                "mean_lag": weights @ np.arange(LAGS) if odds else np.nan,
+            }
+        )
+    order = ["selected", "sensitivity_pct", "inclusion"]
+    return pd.DataFrame(rows).sort_values(order, ascending=False, ignore_index=True)
 
 
-def _confirmed(name: str, selected: list[str], test: DriftTest, found: dict[Term, float]) -> bool:
-    """Whether the test itself vouches for an input, beside the other selected ones."""
-    others = [(other,) for other in selected if other != name]
-    return name in chain(*found) or test.p_values([(name,)], others)[(name,)] < LEVEL
+def _validation(readings: Readings, seed: int) -> pd.DataFrame:
+    """Scores on blocks of the drive, each predicted after a new selection without it."""
+    blocks = np.array_split(np.arange(len(readings.settlement)), BLOCKS)
+    calls = [(readings, block, seed) for block in blocks]
+    predictions = spread(_predict_block, calls, "blocks", threads=True)
+    return metrics.score_table(readings.settlement, pd.concat(predictions))
 
 
-def _validation(X: pd.DataFrame, y: pd.Series, place: np.ndarray, seed: int) -> pd.DataFrame:
-    """Grouping, narrowing and the search are all redone without the block that is predicted."""
-    blocks = []
-    for held in progress(np.array_split(np.arange(len(y)), BLOCKS), "blocks"):
-        rest = np.setdiff1d(np.arange(len(y)), held)
-        X_rest, y_rest = X.iloc[rest], y.iloc[rest]
-        nearest = rest[np.abs(place[held, None] - place[rest]).argmin(axis=1)]
-        block = {
-            "inputs": y_rest.mean(),
-            "mean": y_rest.mean(),
-            "nearest reading": y.iloc[nearest].to_numpy(),
-        }
-        if y_rest.nunique() > 1 and (X_rest.nunique() > 1).any():
-            names = list(near_duplicates(X_rest, y_rest))
-            if len(names) > MOST_SEARCHED:
-                test = DriftTest(X_rest[names], y_rest, place[rest])
-                names = _narrowed(X_rest[names], y_rest, test, test.forward())
-            block["inputs"] = AveragedBNGR(seed).fit(X_rest[names], y_rest).predict(X.iloc[held])
-        blocks.append(pd.DataFrame(block, y.index[held]))
-    return metrics.score_table(y, pd.concat(blocks))
+def _predict_block(readings: Readings, block: np.ndarray, seed: int) -> pd.DataFrame:
+    held = readings.take(block)
+    rest = readings.take(np.setdiff1d(np.arange(len(readings.settlement)), block))
+    y = rest.settlement
+    nearest = np.abs(held.distance[:, None] - rest.distance).argmin(axis=1)
+    estimates = {"inputs": y.mean(), "mean": y.mean(), "nearest reading": y.to_numpy()[nearest]}
+    if y.nunique() > 1 and (rest.inputs.nunique() > 1).any():
+        decision = decide(rest)
+        if names := decision.selected:
+            model = AveragedBNGR(seed, search=False)
+            model.fit(rest.felt(decision.lag_weights)[names], decision.steady)
+            estimates["inputs"] = model.predict(held.felt(decision.lag_weights)[names])
+    return pd.DataFrame(estimates, held.settlement.index)

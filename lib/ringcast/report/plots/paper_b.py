@@ -10,6 +10,9 @@ from ringcast.report.plots.style import (
     PINK,
     SETTLEMENT,
     along,
+    blank,
+    grid,
+    grid_rows,
     legend_below,
     model_style,
     panels,
@@ -65,14 +68,12 @@ def validation(result: Validation, title: str) -> Figure:
 def histograms(standardised: pd.DataFrame, chosen: tuple[str, ...]) -> Figure:
     """Figure 11: how each standardised input is spread, with the best model's in colour."""
     count = standardised.shape[1]
-    rows = -(-count // 3)
-    figure, axes = panels(rows, min(count, 3), height=1.3 * rows + 0.9, sharex=True, sharey=True)
+    figure = blank(height=1.3 * grid_rows(count) + 0.9)
+    axes = grid(figure, count, sharex=True, sharey=True)
     span = (standardised.min(axis=None), standardised.max(axis=None))
     for ax, (name, values) in zip(axes, standardised.items(), strict=False):
-        ax.hist(values, 16, span, color=PINK if name in chosen else "0.65", edgecolor="white")
+        ax.hist(values, 16, range=span, color=PINK if name in chosen else "0.65", edgecolor="white")
         ax.set_title(shorten(name) + (" *" if name in chosen else ""), size=8)
-    for ax in axes[count:]:
-        ax.remove()
     figure.supxlabel("standardised value (standard deviations); * in the best model")
     figure.supylabel("training rows")
     return figure
@@ -80,8 +81,8 @@ def histograms(standardised: pd.DataFrame, chosen: tuple[str, ...]) -> Figure:
 
 def sensitivity(table: pd.DataFrame, curves: Mapping[str, pd.Series]) -> Figure:
     """Figure 12: each input's share of the response, above the curves that it comes from."""
-    rows, bar_height = -(-len(table) // 3), 0.9 + 0.25 * len(table)
-    figure = Figure(figsize=(7, bar_height + 2 * rows + 0.3))
+    rows, bar_height = grid_rows(len(table)), 0.9 + 0.25 * len(table)
+    figure = blank(height=bar_height + 2 * rows + 0.3)
     top, bottom = figure.subfigures(2, height_ratios=(bar_height, 2 * rows), squeeze=False).flat
     ax = top.subplots()
     bars = ax.barh(range(len(table)), table["sensitivity_pct"], color=PINK)
@@ -90,16 +91,12 @@ def sensitivity(table: pd.DataFrame, curves: Mapping[str, pd.Series]) -> Figure:
     ax.set(xlabel="sensitivity (%)", title="(a) Share of the response")
     ax.margins(x=0.08)
     ax.invert_yaxis()
-    axes = bottom.subplots(rows, min(len(table), 3), sharey=True, squeeze=False)
-    for ax, name in zip(axes.flat, table["input"], strict=False):
+    axes = grid(bottom, len(table), SETTLEMENT, sharey=True)
+    for ax, name in zip(axes, table["input"], strict=True):
         ax.plot(curves[name], color=PINK)
         ax.set_xlabel(shorten(name))
         ax.locator_params(axis="x", nbins=4)
-    for ax in axes.flat[len(table) :]:
-        ax.remove()
-    for ax in axes[:, 0]:
-        ax.set_ylabel(SETTLEMENT)
-    axes[0, 0].set_title("(b) With the others at their means")
+    axes[0].set_title("(b) With the others at their means")
     return figure
 
 

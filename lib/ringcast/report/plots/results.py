@@ -7,7 +7,18 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ringcast.report.plots.style import PINK, RED, SETTLEMENT, along, model_style, panels, shorten
+from ringcast.report.plots.style import (
+    PINK,
+    RED,
+    SETTLEMENT,
+    along,
+    blank,
+    grid,
+    grid_rows,
+    model_style,
+    panels,
+    shorten,
+)
 
 
 def forecast(
@@ -61,15 +72,13 @@ def responses(
     curves: Mapping[str, pd.Series], surveyed: pd.DataFrame, readings: pd.Series
 ) -> Figure:
     """Each selected input's curve, over the readings themselves."""
-    rows = -(-len(curves) // 3)
-    figure, axes = panels(rows, min(len(curves), 3), height=2.3 * rows + 0.4, sharey=True)
-    for k, (ax, (name, curve)) in enumerate(zip(axes, curves.items(), strict=False)):
+    figure = blank(height=2.3 * grid_rows(len(curves)) + 0.4)
+    axes = grid(figure, len(curves), SETTLEMENT, sharey=True)
+    for ax, (name, curve) in zip(axes, curves.items(), strict=True):
         ax.plot(surveyed[name], readings, ".", color="0.7")
         ax.plot(curve, color=PINK, linewidth=2.2)
-        ax.set(xlabel=shorten(name), ylabel="" if k % 3 else SETTLEMENT)
+        ax.set_xlabel(shorten(name))
         ax.locator_params(axis="x", nbins=4)
-    for ax in axes[len(curves) :]:
-        ax.remove()
     return figure
 
 

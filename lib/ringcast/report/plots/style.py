@@ -1,5 +1,6 @@
 """One look for every figure. Importing this module sets it."""
 
+import math
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +9,7 @@ import pandas as pd
 from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.dates import ConciseDateFormatter
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, SubFigure
 from matplotlib.ticker import MaxNLocator
 from noto_cjk_sans_jp_regular import FONT_PATH
 
@@ -26,6 +27,7 @@ MODELS = {
     "last": ("last reading", "0.35"),
     "mean": ("mean", "0.65"),
 }
+GRID_COLUMNS = 3
 SETTLEMENT = "settlement (mm)"
 
 
@@ -33,8 +35,28 @@ def panels(
     rows: int = 1, columns: int = 1, height: float = 3.4, **options: Any
 ) -> tuple[Figure, Any]:
     """A figure of the standard width, and its axes as a flat array."""
-    figure = Figure(figsize=(7, height))
+    figure = blank(height)
     return figure, figure.subplots(rows, columns, squeeze=False, **options).ravel()
+
+
+def grid(parent: Figure | SubFigure, count: int, ylabel: str = "", **options: Any) -> list[Axes]:
+    """Axes for `count` panels, three to a row, with `ylabel` at the start of each row."""
+    axes = parent.subplots(grid_rows(count), min(count, GRID_COLUMNS), squeeze=False, **options)
+    for ax in axes.flat[count:]:
+        ax.remove()
+    for ax in axes[:, 0]:
+        ax.set_ylabel(ylabel)
+    return list(axes.flat[:count])
+
+
+def grid_rows(count: int) -> int:
+    """How many rows `grid` needs for `count` panels."""
+    return math.ceil(count / GRID_COLUMNS)
+
+
+def blank(height: float) -> Figure:
+    """An empty figure of the standard width, `height` inches high."""
+    return Figure(figsize=(7, height))
 
 
 def model_style(name: str) -> dict[str, Any]:
