@@ -81,10 +81,10 @@ def misfit(curve: Curve, x: Floats, y: Floats, knots: Rows) -> Floats:
 def span_misfit(filling: Filling, y: Floats) -> Floats:
     """The worst misfit in each span between knots."""
     curve, x, knots, _ = filling
-    worst = np.maximum.reduceat(misfit(curve, x, y, knots), knots[:-1])
-    if curve not in SPLINES:
-        return worst
+    if curve not in SPLINES or np.median(np.diff(knots)) <= 3:  # any four rows lie on a cubic
+        return np.maximum.reduceat(misfit(curve, x, y, knots), knots[:-1])
     # A spline also bends to surveys that the file has lost, but each span is still a cubic.
+    worst = np.zeros(len(knots) - 1)
     for span in np.flatnonzero(np.diff(knots) > 3):
         rows = slice(knots[span], knots[span + 1] + 1)
         cubic = np.polynomial.Polynomial.fit(x[rows], y[rows], 3)
