@@ -66,6 +66,15 @@ def test_tables_and_a_page_in_which_headers_stay_text(log, tmp_path, command, fi
     assert not (out / "report.html").exists()
 
 
+def test_a_passed_limit_is_the_first_line_of_the_summary_and_the_report(tmp_path):
+    cases = Path(__file__).parent / "cases/reading"
+    files = [cases / "log-155.csv", "--readings", cases / "over-limit-behind.csv"]
+    said = ringcast("forecast", "--limits", -30, *files, "--out", tmp_path).stdout
+    assert said.startswith("LIMIT PASSED: DBC12 at ring 60 read -41.1 mm")
+    first = re.search("<p>(.*?)</p>", (tmp_path / "report.html").read_text(), re.S)[1]
+    assert said.splitlines()[0] in first
+
+
 def test_shuffling_a_files_rows_changes_nothing(log, tmp_path):
     pd.read_csv(log).sample(frac=1, random_state=0).to_csv(tmp_path / "shuffled.csv", index=False)
     for name, path in (("a", log), ("b", tmp_path / "shuffled.csv")):
@@ -93,6 +102,9 @@ def test_the_default_forecast_loads_no_heavy_library(log, tmp_path):
         ("backtest {log} --out {folder}/out --models gnc", "Unknown models"),
         ("backtest {log} --out {log}", "exists"),
         ("select {log} --out {folder}/out --target thrust", "no column 'thrust'"),
+        ("forecast {log} --out {folder}/a --out {folder}/b", "--out is given twice"),
+        ("forecast {log} --out {folder}/a --unit mm --limits -24 -30", "same side"),
+        ("inspect {log} --readings {folder}/absent.csv --readings {log}", "no such file"),
         ("example {log}", "exists already"),
     ],
 )

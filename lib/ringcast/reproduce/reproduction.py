@@ -20,7 +20,7 @@ from ringcast.cache import shared_results
 from ringcast.drive import Drive
 from ringcast.errors import InputError
 from ringcast.io.assemble import read
-from ringcast.io.output import protect, whole
+from ringcast.io.output import not_ours, protect, whole
 from ringcast.parallel import cores, workers
 from ringcast.report import gallery
 from ringcast.reproduce.runner import Run
@@ -52,7 +52,7 @@ def reproduce(
     """
     options = dict(reading or {})
     if options.get("readings"):
-        options["readings"] = str(Path(options["readings"]).resolve())
+        options["readings"] = [str(Path(path).resolve()) for path in options["readings"]]
     names = _chosen(files, only)
     drives = _read(files, options)
     if "markers" in drives:  # its inputs are checked here, so that no notebook starts in vain
@@ -70,11 +70,10 @@ def reproduce(
     # That prose is true of the stand-ins at the default seed, and of nothing else.
     without = "stand-in" if files or seed else ""
     runs = [Run(NOTEBOOKS / f"{name}.ipynb", parameters, without) for name in names]
-    _guard_inputs(out, [*files.values(), options.get("readings")])
+    record = _guarded_record(out, names, [*files.values(), *options.get("readings", ())])
 
     ran = executed or out / "notebooks"
     out.mkdir(parents=True, exist_ok=True)
-    record = json.loads((out / RECORD).read_bytes()) if (out / RECORD).exists() else {}
     packages = [*PACKAGES.split(), *packages_distributions().get("xgboost", [])]
     versions = {"python": platform.python_version()} | {p: version(p) for p in packages}
 
@@ -140,12 +139,18 @@ def _read(files: Mapping[str, Path], options: Mapping[str, Any]) -> dict[str, Dr
     return drives
 
 
-def _guard_inputs(out: Path, inputs: list[Path | None]) -> None:
-    """Never replace a user's input, or a README or record that is not ours."""
-    protect(inputs, [out / file for name in gallery.notebooks() for file in gallery.files_of(name)])
-    for name, sign in (("README.md", gallery.TITLE), (RECORD, '"left_out"')):
-        if (out / name).exists() and sign.encode() not in (out / name).read_bytes():
-            raise InputError(f"{out / name} would be overwritten. Choose another folder for --out.")
+def _guarded_record(out: Path, names: list[str], inputs: list[Path]) -> dict[str, Any]:
+    """The record of earlier runs in `out`. Refuse to replace a file that they did not write."""
+    protect(inputs, [out / file for name in names for file in gallery.files_of(name)])
+    for file, sign in (("README.md", gallery.TITLE), (RECORD, '"left_out"')):
+        if (out / file).exists() and sign.encode() not in (out / file).read_bytes():
+            raise not_ours(out / file)
+    record = json.loads((out / RECORD).read_bytes()) if (out / RECORD).exists() else {}
+    for name in set(names) - set(record):
+        for file in [*gallery.files_of(name), f"notebooks/{name}.ipynb"]:
+            if (out / file).exists():
+                raise not_ours(out / file)
+    return record
 
 
 def _execute(
