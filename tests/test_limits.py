@@ -128,7 +128,7 @@ def test_a_limit_in_the_file_is_held_too(tmp_path):
     rows = [
         ["Marker", "Ring", "Settlement (mm)", "Limit (mm)"],
         ["a", 5, -9, "±8"],
-        ["b", 7, -12, -20],
+        ["b", 7, -12, "+10/-20"],
         ["c", 9, 21, -20],
     ]
     site = read(save(tmp_path / "s.csv", rows), down="negative").site

@@ -113,7 +113,11 @@ class Drive:
             remedy = "Name it with --position, or give --position row if the rows are in order."
             raise InputError(f"{self.name}: No ring, chainage or date column was found. {remedy}")
         if (count := self.settlement.count()) < readings:
-            raise InputError(f"{self.name}: It has {count} readings, and this needs {readings}.")
+            moving = f" Markers still move at {len(self.moving)} more positions; try `monitor`."
+            raise InputError(
+                f"{self.name}: It has {count} readings, and this needs {readings}."
+                + moving * bool(len(self.moving))
+            )
 
     def as_site(self) -> Site:
         """The site of which this is a view, or else one that holds just these readings."""

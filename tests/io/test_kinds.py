@@ -52,6 +52,13 @@ SAME = {
         "沉降(mm)", TOTAL, [f"{2023 + k // 12}年{k % 12 + 1}月" for k in range(14)]
     ),
     "hours": table(**{"Time (h)": np.arange(14) * 6, "Settlement (mm)": TOTAL}),
+    "to date": series("Settlement today (mm)", CHANGE, **{"Settlement to date (mm)": TOTAL}),
+    "above a datum": series("RL (mAOD)", (20 + TOTAL / 1000).round(4), Baseline=[20] * 14),
+    "all values": [["All values in metres"], *series("Settlement", TOTAL / 1000)],
+    "weekdays": series("Settlement (mm)", TOTAL, DAYS.strftime("%a %d/%m/%Y")),
+    "re-zeroed early": series(
+        "Settlement (mm)", np.r_[TOTAL[:5], 0, TOTAL[6:] - TOTAL[5]].round(1)
+    ),
     "zulu": series("Settlement (mm)", TOTAL, [f"{day}T23:30:00Z" for day in ISO]),
     "unclosed quote": series("Settlement (mm)", TOTAL, Remarks=["ok"] * 14),
     "a row moved to the end": series(
@@ -65,7 +72,8 @@ def test_the_same_series(tmp_path, form):
     path = save(tmp_path / "m.csv", SAME[form])
     path.write_text(path.read_text().replace(",ok", ',"about', 2))
     drive = read(path)
-    np.testing.assert_allclose(drive.settlement, TOTAL)
+    lost = CHANGE[5] * (np.arange(14) >= 5) * (form == "re-zeroed early")  # while it was replaced
+    np.testing.assert_allclose(drive.settlement, TOTAL - lost)
     assert (list(drive.inputs), drive.unit_assumed, drive.down) == ([], False, "negative")
 
 
@@ -83,6 +91,21 @@ REFUSED = {
     ],
     "is in '0.1 mm'": series("Settlement (0.1 mm)", TOTAL),
     "is in 'thou'": [["Units: thou"], *series("Settlement", TOTAL)],
+    "may begin with its year": series("Settlement", TOTAL, DAYS.strftime("%y.%m.%d")),
+    "'3.1' is not a date": series("Settlement", TOTAL, DAYS.strftime("%m.%d")),
+    "'9 Jun' stands among": [["Ring", *ISO[:-1], "9 Jun"], *([r, *TOTAL] for r in range(3))],
+    "Row 16 heads .* anew": [
+        *series("Settlement (mm)", TOTAL),
+        ["Date", "Settlement (m)"],
+        ["2024-06-16", -0.04],
+    ],
+    "'Level'. could each be": table(
+        Marker=[*"abc"],
+        Ring=[1, 2, 3],
+        Initial_level=[20] * 3,
+        Level=[19.97] * 3,
+        Settlement=[-1, -2, -1],
+    ),
     "Row 15 has no date": retyped(13, None),
 }
 

@@ -52,9 +52,9 @@ def test_breaches_of_an_earlier_run_do_not_stay(tmp_path, drive):
 
 @pytest.mark.parametrize("name", ["book.xlsx", "log.csv"])
 def test_the_tidy_table_replaces_only_a_tidy_table(tmp_path, drive, name):
-    (tmp_path / name).write_text("Ring,Thrust")
+    (tmp_path / name).write_text(own := "position,settlement_mm,Notes\n1,-2,a\n2,-3,b\n3,-9,c\n")
     with pytest.raises(InputError, match="--out"):
         write_tidy(drive, tmp_path / name)
     for _ in range(2):
         write_tidy(drive, tmp_path / "tidy.csv")
-    assert (tmp_path / name).read_text() == "Ring,Thrust"
+    assert (tmp_path / name).read_text() == own

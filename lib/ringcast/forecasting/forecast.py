@@ -17,6 +17,7 @@ from ringcast.forecasting.default import Ringcast, usual_gap
 from ringcast.io import results
 from ringcast.io.assemble import Given, as_drive
 from ringcast.limits import Limits, breaches
+from ringcast.phrases import some
 
 FEWEST_READINGS = 8
 FEWEST_CHECKS = 5  # past forecasts at a distance, before a probability is given there
@@ -149,7 +150,15 @@ def _named(drive: Drive, flags: Mask) -> list[str]:
 
 
 def _check(drive: Drive, ahead: int | None, limits: Limits | None) -> None:
-    drive.require(FEWEST_READINGS)
+    try:
+        drive.require(FEWEST_READINGS)
+    except InputError as error:  # too few to forecast from, but not to be held against the limits
+        passed = breaches(drive.as_site(), None if drive.unit_assumed else limits)[
+            "marker"
+        ].unique()
+        raise InputError(
+            f"{error}" + f" Already past a limit: {some(passed)}." * bool(len(passed))
+        ) from None
     if ahead is not None and (not isinstance(ahead, Integral) or not 0 <= ahead <= MOST_AHEAD):
         raise InputError(f"--ahead must be a whole number from 0 to {MOST_AHEAD:,}.")
     if ahead == 0 and pd.notna(drive.settlement.iloc[-1]):

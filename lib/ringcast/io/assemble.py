@@ -16,7 +16,7 @@ from ringcast.io import direction, joining, layout, positions, surveys, tidy
 from ringcast.io.headers import roles
 from ringcast.io.layout import Table
 from ringcast.io.log import Log, read_log
-from ringcast.io.options import Options
+from ringcast.io.options import Options, matching
 from ringcast.io.source import Source, open_source, title_times
 from ringcast.io.support import with_support
 from ringcast.phrases import some
@@ -24,6 +24,7 @@ from ringcast.site import BY_TIME, MM_ASSUMED, SIMULATED, Site
 from ringcast.view import drive_of
 
 Given: TypeAlias = str | PathLike[str] | pd.DataFrame
+UNUSED = "a column of the survey that is not used"
 FEWEST_ROWS = 3  # of a log
 
 
@@ -63,9 +64,12 @@ def _read(log: Given | None, files: list[Given], keywords: dict[str, Any]) -> Si
     tables = [table for file in files for table in _tables(file, sheet, options, settlement=True)]
     if len(logs) > 1:  # a workbook of daily reports
         logs, tables = [], logs + tables
-    sources = [_open_log(table, options, has_target=not tables) for table in logs]
+    headers = dict.fromkeys(name for table in logs + tables for name in table.cells)
+    with _naming([*logs, *tables][0].name):
+        opening = replace(options, ignore=matching(options.ignore, headers))
+    sources = [_open_log(table, opening, has_target=not tables) for table in logs]
     sources += [
-        _open_survey(table, next(iter(sources[: len(logs)]), None), options) for table in tables
+        _open_survey(table, next(iter(sources[: len(logs)]), None), opening) for table in tables
     ]
     # A label says what an option said when the table was written.
     told = {name: value for source in sources for name, value in source.stored.options.items()}
@@ -130,7 +134,8 @@ def _site(sources: list[Source], has_log: bool, options: Options) -> Site:
             "unit": unit,
             "down": options.down,
         },
-        set_aside=log.set_aside,
+        set_aside=log.set_aside
+        | {name: UNUSED for s in sources[has_log:] for name in surveys.unused(s)},
         notes=(*dict.fromkeys(note for source in sources for note in source.table.notes), *notes),
     )
 
@@ -198,7 +203,7 @@ def _open_survey(table: Table, log: Source | None, options: Options) -> Source:
             kinds += ["ring", "chainage"] * (log.kind == "position")
             shared = [name for kind in kinds for name in theirs.get(kind, [])]
             shared += [name for name in table.cells if name == log.place_column]
-            options = replace(options, position=next(iter(shared), None), ignore=None)
+            options = replace(options, position=next(iter(shared), None))
         survey = open_source(table, options, is_survey=True)
         if log and not shared and not (survey.spread and survey.kind in BY_TIME):
             raise InputError(f"It has no {log.kind} column to join the log on.")
@@ -224,7 +229,8 @@ def _check_overlap(found: pd.DataFrame, log: Source, survey: Source) -> None:
 def _only_marker(site: Site, name: str) -> Site:
     """One marker's series, by time if it has dates."""
     if name not in site.markers.index:
-        raise InputError(f"It has no marker {name!r}, only {some(site.markers.index)}.")
+        only = f", only {some(site.markers.index)}" if len(site.markers) else ""
+        raise InputError(f"It has no marker {name!r}{only}.")
     readings = site.readings[site.readings["marker"] == name]
     site = replace(site, markers=site.markers.loc[[name]], readings=readings)
     if site.kind not in BY_TIME and readings["time"].notna().all():

@@ -22,6 +22,9 @@ _NAMED = rf"\d{{1,2}}[ -]{_MONTH}[ ,-]+\d{{2,4}}|{_MONTH}\.? \d{{1,2}},? \d{{4}}
 _MONTH_ONLY = rf"(19|20)\d\d[-/年](0?[1-9]|1[012])月?|(\d\d?[-/]|{_MONTH}[ -])(19|20)\d\d"
 DAY = re.compile(f"{_YEAR_FIRST}|{YEAR_LAST}|{_NAMED}", re.I)
 _DATE = re.compile(rf"({DAY.pattern})(日?[ t].*|日)?|{_MONTH_ONLY}", re.I)
+_DATE_WORDS = re.compile(
+    r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? (?=\d|\w+ \d)|(?<=\d)(st|nd|rd|th)(?=,? )", re.I
+)
 _CLOCK = re.compile(r"\d{1,2}:\d\d(:\d\d(\.\d+)?)?( ?[ap]m)?", re.I)
 
 
@@ -155,9 +158,9 @@ def label(cell: Any) -> str:
 
 
 def bare(cell: Any) -> str:
-    """A cell without its apostrophe for text or its per cent sign, and with a dash as a minus."""
+    """A cell without an apostrophe for text, a per cent sign or a weekday; a dash is a minus."""
     text = plain(cell).removeprefix("'").removesuffix("%").strip()
-    return re.sub(r"^[-–—] ?(?=[\d.,])", "-", text)
+    return re.sub(r"^[-–—] ?(?=[\d.,])", "-", _DATE_WORDS.sub("", text))
 
 
 def each(column: pd.Series, convert: Callable[[Any], Any]) -> pd.Series:

@@ -26,12 +26,12 @@ _UTC_OFFSET = re.compile(r"(:\d\d(?:\.\d+)?) ?(z|(utc|gmt)?([-+]\d\d?(:?\d\d)?)?
 def parse(column: pd.Series, order: str | None) -> pd.Series:
     """Dates and times on the site's own clock.
 
-    `order` is `dmy` or `mdy`, and is needed where the cells do not show it.
+    `order` is `dmy`, `mdy` or `ymd`, and is needed where the cells do not show it.
 
     >>> parse(pd.Series(["15/02/98", "2024-03-14T00:00+08:00"]), None).astype(str).tolist()
     ['1998-02-15', '2024-03-14']
     """
-    day_first = _is_day_first(column, order)
+    order = _order(column, order)
 
     def iso(cell: Any) -> str | None:
         text = _UTC_OFFSET.sub(r"\1", cells.bare(cell))
@@ -40,8 +40,8 @@ def parse(column: pd.Series, order: str | None) -> pd.Series:
         if re.fullmatch(r"[2-6]\d{4}(\.\d+)?", text):  # a spreadsheet's count of days
             return str((pd.Timestamp("1899-12-30") + pd.Timedelta(days=float(text))).round("s"))
         if found := re.match(cells.YEAR_LAST + r"\b", text):
-            day, month = (found[1], found[2]) if day_first else (found[2], found[1])
-            year = int(found[3])
+            day, month, digits_of_year = (found[order.index(part) + 1] for part in "dmy")
+            year = int(digits_of_year)
             if year < 100:
                 year += 1900 if year >= CENTURY_PIVOT else 2000
             return f"{year}-{month}-{day}{text[found.end() :]}" if int(month) <= 12 else None
@@ -64,11 +64,24 @@ def elapsed_days(column: pd.Series, decimal: str | None) -> pd.Series:
     """A column of elapsed time in days. Its header may name another unit."""
     header = plain(column.name).lower().replace("_", " ")
     scale = next((days for unit, days in DAYS_PER.items() if re.search(unit, header)), 1.0)
-    return (scale * cells.numbers(column, decimal)).round(9)
+    counts = column.replace(r"(?i)^\s*(day|第)\s*|\s*(d|days?|天)\s*$", "", regex=True)
+    return (scale * cells.numbers(counts, decimal)).round(9)
 
 
-def _is_day_first(column: pd.Series, order: str | None) -> bool:
+def _order(column: pd.Series, order: str | None) -> str:
     parts = cells.each(column, lambda cell: re.match(cells.YEAR_LAST + r"\b", plain(cell))).dropna()
+    if order == "ymd":
+        return order
+    firsts, lasts, days = ({match[k] for match in parts} for k in (1, 3, 0))
+    if (
+        not order
+        and len(lasts) > max(len(firsts), 0.4 * min(len(days), 31))
+        and max(map(int, lasts)) <= 31
+    ):
+        raise InputError(
+            f"Column {column.name!r}: {parts.iloc[0][0]!r} may begin with its year. Give --dates"
+            " ymd, dmy or mdy."
+        )
     shown = {name for name, k in (("dmy", 1), ("mdy", 2)) if any(int(m[k]) > 12 for m in parts)}
     if len(shown) > 1 or not (order or shown or all(int(m[1]) == int(m[2]) for m in parts)):
         unclear = f"Column {column.name!r}: day and month are unclear in {parts.iloc[0][0]!r}."
@@ -85,4 +98,4 @@ def _is_day_first(column: pd.Series, order: str | None) -> bool:
             " stored as dates, so the spreadsheet may have swapped their day and month. Type them"
             " all as year-month-day."
         )
-    return (order or next(iter(shown), "dmy")) == "dmy"
+    return order or next(iter(shown), "dmy")

@@ -16,6 +16,7 @@ BRACKETS = re.compile(r"[(\[【]([^)\]】]*)[)\]】]")
 _SPELLINGS = {
     r"毫米|millimet(er|re)s?": "mm",
     r"厘米|centimet(er|re)s?": "cm",
+    r"\bm ?(a?od|pd|ahd|a?m?sl|rl)\b": "m",  # above a datum
     r"微米|micromet(er|re)s?|microns?|\bum\b": "μm",
     r"分米|decimet(er|re)s?": "dm",
     r"英寸|\binch(es)?\b": "(in)",
@@ -51,6 +52,8 @@ def roles(header: str) -> frozenset[str]:
         found.add("derived")
     if re.search("/|per", unit_of(header) or ""):
         found.add("rate")
+    if unit_of(header) and words(header) == "total":
+        found.add("settlement")
     if "settlement" not in found or found & {"marker", "date", "ring"}:
         found -= {"settlement", "derived", "cutter_head"}
     return frozenset(found)

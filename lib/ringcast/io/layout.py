@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import accumulate
 from pathlib import Path
 from typing import Any
@@ -50,7 +50,15 @@ class Table:
     @property
     def unit(self) -> str | None:
         """The unit that the titles give for the settlement."""
-        return units.of_titles(self.titles)
+        return units.of_titles(self.titles, self.holds_levels) or (
+            "m" if self.holds_levels else None
+        )
+
+    @property
+    def holds_levels(self) -> bool:
+        """Whether a title speaks of levels, and no title or header of settlement."""
+        is_named = re.search(units.LEVELS, " ".join(self.titles))
+        return bool(is_named) and not with_role([*self.titles, *self.cells], "settlement")
 
 
 def load(path: Path, sheet: str | None, decimal: str | None, settlement: bool) -> list[Table]:
@@ -62,9 +70,16 @@ def load(path: Path, sheet: str | None, decimal: str | None, settlement: bool) -
         raise InputError("It holds no rows of numbers under a header.")
     placed = [pair for pair in found if with_role(pair[1].names, "marker", *POSITIONS)]
     best = [pair for pair in placed if settlement and with_role(pair[1].names, "settlement")]
-    days = {tuple(_dated(*pair, "")) for pair in best} - {()}
-    if len(best) > 1 and len(days) == len(best):
-        return [_table(f"{path.name}, sheet {s.name}", s, header, decimal) for s, header in best]
+    if len(best) > 1:
+        # A dated sheet with other headers is read too, so that it is refused and not passed over.
+        dated = [pair for pair in placed if pair in best or any(_dated(*pair, ""))]
+        for source in (1, 0):  # the sheets' names, or else their titles
+            days = [_dated(*pair, "")[source] for pair in dated]
+            if all(days) and len({*map(tuple, days)}) == len(dated):
+                return [
+                    replace(_table(f"{path.name}, sheet {s.name}", s, header, decimal), dated=day)
+                    for (s, header), day in zip(dated, days, strict=True)
+                ]
     if len(best) > 1:
         names = [each.name for each, _ in best]
         raise InputError(f"Sheets {names} each hold settlement. Choose one with --sheet.")
@@ -87,12 +102,12 @@ def from_frame(frame: pd.DataFrame, decimal: str | None) -> Table:
     return Table("DataFrame", body.dropna(how="all"), decimal)
 
 
-def _dated(sheet: Sheet, header: Header, file: str) -> list[str]:
-    for text in (" ".join(header.titles), sheet.name, file):
-        text = re.sub(r"(?<!\d)(20\d\d)_?([01]\d)_?([0-3]\d)(?!\d)", r"\1-\2-\3", plain(text))
-        if found := [match[0] for match in cells.DAY.finditer(text)]:
-            return found
-    return []
+def _dated(sheet: Sheet, header: Header, file: str) -> list[list[str]]:
+    """The dates in the titles, in the sheet's name and in the file's."""
+    compact = r"(?<!\d)(20\d\d)_?([01]\d)_?([0-3]\d)(?!\d)"
+    titles = [t for t in header.titles if not re.match(r"(?i)\W*(base|initial|start|初始|开工)", t)]
+    texts = [re.sub(compact, r"\1-\2-\3", plain(t)) for t in (" ".join(titles), sheet.name, file)]
+    return [[match[0] for match in cells.DAY.finditer(text)] for text in texts]
 
 
 def _distinct(names: list[str]) -> list[str]:
@@ -123,6 +138,7 @@ def _table(file: str, sheet: Sheet, header: Header, decimal: str | None) -> Tabl
             raise InputError(
                 f"Row {row} starts another drive. Save each of the two drives by itself."
             )
+    _check_repeated_headers(body.loc[labels], names, sheet.head[: header.skip])
     formulas = pd.Index(sheet.uncalculated).difference(labels)
     formulas = formulas[formulas > header.skip]
     if len(formulas) > 1 or formulas.isin(body.index).any():  # a lone row of them is a total
@@ -133,8 +149,27 @@ def _table(file: str, sheet: Sheet, header: Header, decimal: str | None) -> Tabl
     notes = []
     if len(labels):
         notes.append(f"Rows that hold totals, notes or a header were set aside: {some(labels)}.")
-    dated = _dated(sheet, header, file)
+    dated = next(filter(None, _dated(sheet, header, file)), [])
     return Table(file, body.drop(index=labels), decimal, header.titles, dated, notes)
+
+
+def _check_repeated_headers(rows: pd.DataFrame, names: list[str], head: list[Row]) -> None:
+    """Refuse a header lower down that gives a settlement column another name or unit."""
+    for row, texts in rows.iterrows():
+        for name, cell in texts.dropna().items():
+            k = names.index(name)
+            above = [cells.label(line[k]) for line in head if k < len(line)]
+            is_header = cells.label(texts.dropna().iloc[0]) in {
+                cells.label(c) for line in head for c in line
+            }
+            if (
+                is_header
+                and cells.label(cell) not in above
+                and with_role([name, str(cell)], "settlement")
+            ):
+                raise InputError(
+                    f"Row {row} heads column {name!r} anew as {cell!r}. Save each table by itself."
+                )
 
 
 def _label_rows(body: pd.DataFrame) -> pd.Index:
@@ -152,6 +187,7 @@ def _label_rows(body: pd.DataFrame) -> pd.Index:
         for row in column.index[column.isin(words)]:
             text = plain(column[row]).rstrip(":")
             total = CELLS["summary"].fullmatch(text) and (name == body.columns[0] or not is_word)
+            total = total and not ("marker" in roles(name) and re.search(r"\d$", text))
             alone = not is_word and cells.kind(text) == "text" and not re.match(r"\w?\d+\w?$", text)
             if total or text == name or (alone and _only_words(body.loc[row])):
                 found.append(row)
@@ -242,6 +278,8 @@ def _with_unit(name: str, unit: str) -> str:
 def _is_group_row(upper: list[str], lower: list[str]) -> bool:
     """Whether a row heads groups of columns, unlike a title or a `Project: X` pair."""
     used = [k for k, cell in enumerate(upper) if cell]
+    if any(re.search(r"\D: ?\S", plain(cell)) for cell in upper):
+        return False
     return (
         any(not lower[k] for k in used)
         or len(used) == len(upper) > 2
@@ -262,6 +300,7 @@ def _joined(upper: list[str], lower: list[str]) -> list[str]:
             telling = roles(group) - {"soil", "marker", *POSITIONS} or (own and roles(own))
             needed = (
                 counts[name] > 1
+                or "limit" in roles(group)
                 or cells.kind(group) == "date"
                 or (telling and not roles(name) - {"survey", "soil"})
             )

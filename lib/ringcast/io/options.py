@@ -25,7 +25,9 @@ class Options:
     sheet: str | None = _option("A workbook's sheet, by name or counting from 1.")
     unit: Literal["mm", "cm", "m", "in", "ft"] | None = _option("Unit of the settlement.")
     down: Literal["negative", "positive"] | None = _option("The sign of settlement.")
-    dates: Literal["dmy", "mdy"] | None = _option("Order of day and month, as in 01/02/2024.")
+    dates: Literal["dmy", "mdy", "ymd"] | None = _option(
+        "Order of day and month, as in 01/02/2024."
+    )
     decimal: Literal[".", ","] | None = _option("The decimal mark, as in 1,234.")
     decreasing: bool = _option("The shield drove toward lower chainages.", False)
     increasing: bool = _option("The shield drove toward higher chainages.", False)

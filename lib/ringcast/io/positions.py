@@ -55,7 +55,7 @@ def _by_kind(table: Table) -> dict[str, list[str]]:
         if held in ("chainage", "date"):
             found[held].append(name)
         elif named and held not in ("empty", "clock"):
-            counts = named[0] == "date" and held == "number"
+            counts = named[0] == "date" and not re.search("(?i)date|month|日期|月", name)
             is_elapsed = counts and cells.numbers(column, ".").min() < dates.FIRST_SERIAL
             found["day" if is_elapsed else named[0]].append(name)
     return found

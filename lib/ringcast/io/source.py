@@ -11,7 +11,7 @@ from ringcast.io import cells, dates, leaps, positions, targets, tidy, wide
 from ringcast.io.headers import roles, with_role
 from ringcast.io.inputs import NEVER_INPUTS
 from ringcast.io.layout import Table
-from ringcast.io.options import Options, matching
+from ringcast.io.options import Options
 from ringcast.phrases import some
 from ringcast.site import BY_TIME
 
@@ -57,14 +57,18 @@ class Source:
 def open_source(table: Table, options: Options, is_survey: bool, has_target: bool = True) -> Source:
     """Find a table's positions and settlement. A log has no target if surveys are given."""
     table, stored = tidy.split(table)
-    ignored = matching(options.ignore, table.cells)
+    ignored = [name for name in options.ignore or () if name in table.cells]
     table = replace(table, cells=table.cells.drop(columns=ignored))
     if table.cells.empty:
         raise InputError("It is too short: it has no rows of data.")
 
     kind, name = positions.choose(table, options)
     spread = [] if options.target or not has_target else wide.date_columns(table)
-    if is_survey and kind in BY_TIME and not (options.target or spread):
+    if (
+        (is_survey or (has_target and options.marker))
+        and kind in BY_TIME
+        and not (options.target or spread)
+    ):
         spread = wide.marker_columns(table)
     dated = wide.without_marker_rows(table, name) if spread and kind in BY_TIME else table
     place = positions.parse(dated, kind, name, options).rename(stored.kind or kind)

@@ -1,17 +1,20 @@
 """Every value of a table that could be a reading, one to a row."""
 
+import re
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from ringcast.errors import InputError
 from ringcast.io import cells, positions, targets, units, wide
-from ringcast.io.headers import roles, with_role
+from ringcast.io.headers import plain, roles, unit_of, with_role
 from ringcast.io.options import Options
 from ringcast.io.source import Source
 from ringcast.site import BY_TIME
 
+NUMBER = r"[-+]?\d+(?:\.\d+)?"
 LOWEST_LEVEL_MM = 5_000  # no marker settles so far, and then moves so little
 LEVEL_RANGE_MM = 1_000
 
@@ -34,7 +37,11 @@ def visits(source: Source, options: Options) -> pd.DataFrame:
         table = wide.without_marker_rows(table, source.place_column)
     else:
         columns = wide.header_times(source.spread, options.dates).to_frame("time")
-    columns["unit"] = [units.of_column(name, table.unit, options.unit) for name in source.spread]
+    # Their brackets may hold any remark, so only a known unit counts.
+    columns["unit"] = [
+        units.of_column(f"({unit_of(name) or ''})", table.unit, options.unit)
+        for name in source.spread
+    ]
     written = np.array([targets.values(table, name)[rows.index] for name in source.spread])
     down, across = (
         np.tile(range(len(rows)), len(columns)),
@@ -64,6 +71,13 @@ def other_totals(source: Source, options: Options, unit: str | None) -> list[pd.
                 named = (rows["name"] + f" {name}").str.strip()
                 found.append(rows.assign(name=named).dropna(subset="written"))
     return found
+
+
+def unused(source: Source) -> list[str]:
+    """A survey's columns of numbers that have no known meaning."""
+    taken = {source.target, *source.spread}
+    rest = source.table.cells[[n for n in source.table.cells if n not in taken and not roles(n)]]
+    return targets.numeric(replace(source.table, cells=rest))
 
 
 def from_levels(found: pd.DataFrame, marker: pd.Series, notes: list[str]) -> pd.Series:
@@ -96,35 +110,54 @@ def _rows(source: Source, options: Options) -> pd.DataFrame:
     found[["ring", "chainage", "position", "offset", "face_ring", "face_chainage"]] = np.nan
     if source.kind not in BY_TIME:
         found[source.kind if source.kind in ("ring", "chainage") else "position"] = source.place
-    found["is_level"] = "level" in roles(source.target or "")
+    found["is_level"] = (
+        table.holds_levels if source.spread else "level" in roles(source.target or "")
+    )
     numbers = {"offset": "offset", "datum": "initial_level"}
     for column, role in numbers.items():
         names = with_role(table.cells, role)
         found[column] = cells.numbers(table.cells[names[0]], table.decimal) if names else np.nan
+    for title in table.titles:  # such as "Initial level: 23.456 m"
+        label, _, value = plain(title).partition(":")
+        if "initial_level" in roles(label) and (number := re.search(NUMBER, value)):
+            found["datum"] = found["datum"].fillna(float(number[0]))
     if not source.follows_markers:
-        return found
+        return found.assign(**_stated(source, "limit"))
     for name in with_role(table.cells, "offset")[:1]:
-        found["offset"] *= units.MM_PER_UNIT.get(units.unit_of(name) or "m", 1000) / 1000
+        found["offset"] *= units.MM_PER_UNIT.get(unit_of(name) or "m", 1000) / 1000
     for name in positions.candidates(table).get("chainage", [])[:1]:
         found["chainage"] = positions.parse(table, "chainage", name, options)
     for kind, name in positions.face_columns(table, source.kind).items():
         found[f"face_{kind}"] = positions.parse(table, kind, name, options)
-    return found.assign(**_stated(source))
+    return found.assign(**_stated(source, "limit", "rate"))
 
 
-def _stated(source: Source) -> dict[str, pd.Series]:
+def _stated(source: Source, *wanted: str) -> dict[str, pd.Series]:
     """The rate and the limits that the table gives beside each reading, in its unit."""
     table, found = source.table, {}
-    for name in reversed(with_role(table.cells, "limit", "rate")):
+    for name in reversed(with_role(table.cells, *wanted)):
         about = roles(name)
         is_rate = bool(about & {"rate", "rate_limit"})
         if "limit" in about or about & {"settlement", "survey"}:
             column = "rate_" * is_rate + "limit" if "limit" in about else "rate"
-            text = table.cells[name].map(lambda c: c.lstrip("±") if isinstance(c, str) else c)
-            own = (units.unit_of(name) or "").partition("/")[0].strip()
+            own = (unit_of(name) or "").partition("/")[0].strip()
+            text = table.cells[name]
             found[column] = cells.numbers(text, table.decimal)
+            if "limit" in about:
+                found[column] = found[column].fillna(_limit_in_words(text, source.written))
             found[f"{column}_unit"] = pd.Series(units.MM_PER_UNIT.get(own, np.nan), text.index)
     return found
+
+
+def _limit_in_words(column: pd.Series, readings: pd.Series) -> pd.Series:
+    """A limit such as `≤20 mm`; or, of a pair such as `+10/-20`, the one on the reading's side."""
+    numbers = cells.each(
+        column, lambda cell: [*map(float, re.findall(NUMBER, plain(cell)))] or None
+    )
+    low, high = (numbers.dropna().map(side).reindex(column.index) for side in (min, max))
+    nearest = numbers.dropna().map(lambda each: min(each, key=abs)).reindex(column.index)
+    sided = low.where(readings.reindex(column.index) < 0, high)
+    return sided.where(low * high < 0, nearest).astype(float)
 
 
 def _unit(source: Source, header: str | None, options: Options) -> pd.Series | str | None:

@@ -9,11 +9,13 @@ from ringcast.io import cells
 from ringcast.io.headers import roles, unit_of, with_role
 from ringcast.io.layout import POSITIONS, Table
 from ringcast.io.options import Options, matching
+from ringcast.io.units import MM_PER_UNIT
 from ringcast.quality.rounding import resolution
 
 UNIT_RATIOS = np.outer([1, -1], [1e-3, 1e-2, 1 / 25.4, 0.1, 1, 10, 100, 1e3]).ravel()
 COMPARED_ROWS = 500
 SUMMED = {"settlement", "survey", "derived", "previous"}  # roles of a total or its terms
+LEVEL_ROUNDING_MM = 1.0
 MOST_LEVEL_CHANGE = 3.0  # in m; a level that ranges further is not a marker's
 
 
@@ -44,6 +46,8 @@ def find(table: Table, options: Options, series: pd.Series, lone: bool) -> str |
                 f"{total!r} is the running total of {name!r}, and is the settlement."
             )
     found = list(dict.fromkeys(total or name for name, total in sums.items() if total or found))
+    if found and (level := _other_level(table, found[0])):
+        found.append(level)
     if len(found) > 1:
         raise InputError(
             f"Columns {found[:10]} could each be the settlement. Name one with --target."
@@ -138,6 +142,22 @@ def _unit_ratio(x: Floats, y: Floats) -> float:
     ratios = np.sort(x[y != 0] / y[y != 0])
     middle = ratios[len(ratios) // 2] if len(ratios) else 1.0
     return float(UNIT_RATIOS[np.abs(UNIT_RATIOS - middle).argmin()])
+
+
+def _other_level(table: Table, settlement: str) -> str | None:
+    """A column of levels whose fall from the initial level is not this settlement."""
+    pair = [with_role(table.cells, role)[:1] for role in ("level", "initial_level")]
+    if not all(pair):
+        return None
+    level, initial, own = (
+        cells.numbers(table.cells[n], table.decimal) for n in (*pair[0], *pair[1], settlement)
+    )
+    to_mm = [
+        MM_PER_UNIT.get(unit_of(name) or usual, 1.0)
+        for name, usual in ((pair[0][0], "m"), (settlement, "mm"))
+    ]
+    miss = ((level - initial).abs() * to_mm[0] - own.abs() * to_mm[1]).abs().median()
+    return pair[0][0] if miss > LEVEL_ROUNDING_MM else None
 
 
 def _is_level(table: Table, name: str, series: pd.Series) -> bool:

@@ -16,6 +16,8 @@ MM_PER_UNIT = {
     "in": 25.4,
     "ft": 304.8,
 }
+LEVELS = r"(?i)\b(levels?|elevations?)\b|高程|标高"
+_ALL = r"(?i)\b(all )?(values|readings|figures)( are)? in\b"
 _SCALED = r"(?:[×x*] ?)?(?:0[.,]0*1|1/10+|1?0*e-\d|10 ?\^?-\d|10+) ?[×x*]? ?[a-zμ毫厘米]+"
 
 
@@ -45,7 +47,7 @@ def of_cells(column: pd.Series) -> pd.Series:
     return column.map(known).ffill().bfill()
 
 
-def of_titles(texts: list[str]) -> str | None:
+def of_titles(texts: list[str], of_levels: bool = False) -> str | None:
     """The one unit that titles and group headers give for the settlement, and not for another.
 
     >>> [of_titles([title]) for title in ("Unit: cm", "Chainage unit: m", "沉降表 单位：mm")]
@@ -56,7 +58,8 @@ def of_titles(texts: list[str]) -> str | None:
         stated = re.search(r"(.*?)(?:\bunits?\b|单位)\W*(?:are |is |in )*(\S+)", clause, re.I)
         subject = re.split(r"[.:()]", stated[1])[-1].strip() if stated else clause
         about = roles(subject)
-        if subject and ("settlement" not in about or about & {"derived", "cutter_head"}):
+        is_total = "settlement" in about and not about & {"derived", "cutter_head"}
+        if subject and not (is_total or re.search(LEVELS if of_levels else _ALL, subject)):
             continue
         if not stated:
             units.add(unit_of(clause.rstrip(". ")))

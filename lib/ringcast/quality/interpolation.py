@@ -48,6 +48,8 @@ def filled_in(position: ArrayLike, settlement: ArrayLike, by_time: bool = False)
         evidence, stretch = _filled_stretches(gains)
         if not filling.fitted:  # a regular survey is the whole file's habit
             evidence, stretch = gains.sum(), fits
+        if filling.curve is curves.held and stretch.mean() > 0.5:  # and so is copying down
+            stretch = fits
         if evidence > strongest:
             strongest, knots, drawn = evidence, filling.knots, stretch & fits
             filled = np.r_[np.repeat(drawn, np.diff(knots)), False]

@@ -7,6 +7,7 @@ from ringcast.arrays import Floats, Mask
 from ringcast.quality.rounding import resolution
 
 CODES = (999, 999.9, 999.99, 999.999, 6999, 7999, 9999, 9999.9, 9999.99, 32767, 32768, 65535, 99999)
+SHORT_CODES = (88.88, 99, 99.9, 99.99, 99.999, 777, 888, 888.8, 888.88)  # which ground could reach
 IMPOSSIBLE_MM = 5_000
 APART = 3  # times the largest reading
 ZERO_LOG_ODDS = 4.0
@@ -23,6 +24,12 @@ def logger_codes(written: pd.Series, mm_per_unit: pd.Series | float) -> pd.Serie
     impossible = size > max(IMPOSSIBLE_MM, APART * np.nan_to_num(size[~listed].median()))
     largest = size[~listed & ~impossible].max()
     return (listed | impossible) & ~(size <= APART * largest)
+
+
+def short_codes(written: pd.Series) -> pd.Series:
+    """Which values could be real, but look like a code and stand far from all the rest."""
+    listed = written.abs().isin(SHORT_CODES)
+    return listed & (written.abs() > APART * written[~listed].abs().max())
 
 
 def blank_zeros(values: Floats) -> Mask:

@@ -5,7 +5,7 @@ import pandas as pd
 
 from ringcast.arrays import Floats, Mask
 from ringcast.quality.interpolation import filled_in
-from ringcast.quality.placeholders import blank_zeros, logger_codes
+from ringcast.quality.placeholders import blank_zeros, logger_codes, short_codes
 from ringcast.quality.rezeroing import lost_totals
 
 MEASURED = "measured"
@@ -14,6 +14,7 @@ FILLED = "filled in"
 NO_READING = "no reading"
 
 CODE = "a logger's code, so set aside"
+SHORT_CODE = "perhaps a logger's code, so only held against the limits"
 ZERO = "a zero that stands for no reading, so set aside"
 DRAWN = "filled in between surveys, so set aside (--as-written keeps such rows)"
 OTHER_COLUMN = "another settlement column, which is only held against the limits"
@@ -44,21 +45,21 @@ def judge(
     mark(written.isna(), NO_READING, "")
     if not as_written:
         mark(logger_codes(written, readings["mm_per_unit"]), NO_READING, CODE)
+        mark(short_codes(written.where(status == MEASURED)), DOUBTFUL, SHORT_CODE)
         read = status == MEASURED
         by_time = bool(marker[read].duplicated().any())
+        if by_time and (lost := lost_totals(marker[read], mm[read])).any():
+            mm[read] = (mm[read] + lost.groupby(marker).cumsum()).round(9)
+            mark(lost.index[lost != 0], MEASURED, REZEROED)
         if by_time:
-            zeroed = marker[read & (written == 0)]
-            series = [values for _, values in written[read & marker.isin(zeroed)].groupby(marker)]
+            zeroed = marker[read & (mm == 0)]
+            series = [values for _, values in mm[read & marker.isin(zeroed)].groupby(marker)]
         else:
-            series = [written[place[read].sort_values(kind="stable").index]]
+            series = [mm[place[read].sort_values(kind="stable").index]]
         for values in series:
             mark(values.index[blank_zeros(values.to_numpy())], NO_READING, ZERO)
 
         read = status == MEASURED
-        if by_time and (lost := lost_totals(marker[read], mm[read])).any():
-            mm[read] = (mm[read] + lost.groupby(marker).cumsum()).round(9)
-            mark(lost.index[lost != 0], MEASURED, REZEROED)
-
         along = _one_series(readings["time"][read], marker[read], place[read])
         x, y = along.to_numpy(dtype=float), written[along.index].to_numpy()
         drawn = _off_schedule(x, every) if every else filled_in(x, y, by_time)

@@ -1,10 +1,14 @@
 """Show what the reader understood, and write it as a tidy table."""
 
 from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pandas as pd
 
 from ringcast.drive import Drive
 from ringcast.errors import InputError
 from ringcast.io import tidy
+from ringcast.io.assemble import read
 from ringcast.io.output import first_line, not_ours, protect, write_csv
 from ringcast.phrases import show
 
@@ -49,7 +53,27 @@ def write_tidy(drive: Drive, path: Path) -> None:
     if path.suffix.lower() != ".csv":
         raise InputError(f"The tidy table is a CSV file, so --out must end in .csv, unlike {path}.")
     protect(drive.source.get("paths", ()), [path])
-    if path.exists() and not (path.is_file() and first_line(path).startswith(tidy.HEADER)):
+    if path.exists() and not _is_tidy(path):
         raise not_ours(path)
+    _write(drive, path)
+
+
+def _write(drive: Drive, path: Path) -> None:
     table, labels = tidy.table(drive)
     write_csv(table, path, digits=12, caveat=labels)
+
+
+def _is_tidy(path: Path) -> bool:
+    """Whether a file is just as ringcast would write it, and so holds nobody's own work."""
+    if not path.is_file() or not first_line(path).startswith(tidy.HEADER):
+        return False
+    with TemporaryDirectory() as scratch:
+        try:
+            _write(read(path), again := Path(scratch, path.name))
+        except InputError:
+            return False
+        found, expected = (
+            pd.read_csv(file, dtype=str).drop(columns=[tidy.SURVEY, "data"], errors="ignore")
+            for file in (path, again)
+        )
+    return found.equals(expected)

@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from ringcast.phrases import show, some
-from ringcast.quality.status import DRAWN
+from ringcast.quality.status import DRAWN, REZEROED, SHORT_CODE
 from ringcast.site import BY_TIME, Site
 
 
@@ -34,4 +34,7 @@ def _sentence(breach: Any, site: Site) -> str:
     )
     if round(breach.latest_mm, 1) != round(breach.settlement_mm, 1):
         text += f" (its latest reading is {breach.latest_mm:.1f} mm)"
-    return text + (", if that value was measured." if breach.reason == DRAWN else ".")
+    own = site.readings[site.readings["marker"] == breach.marker]
+    if (own["reason"][own["time"] <= breach.time] == REZEROED).any():
+        text += ", counting its total before it started again from zero"
+    return text + (", if that value was measured." if breach.reason in (DRAWN, SHORT_CODE) else ".")
