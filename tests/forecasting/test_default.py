@@ -42,6 +42,16 @@ def test_clear_effects_get_their_least_squares_coefficients():
     np.testing.assert_allclose(model.coefficients[0], expected, atol=0.02)
 
 
+def test_a_term_that_a_later_one_turns_keeps_its_sign():
+    rng = np.random.default_rng(0)
+    a, b, c = rng.normal(size=(3, 100))
+    first = a + b + 0.5 * c  # goes with a + b, but against y once they are known
+    model = effects.Effects(filters=1, signs=np.array([1.0, 0, 0]), form_priors=np.ones(1))
+    for row in np.column_stack([2 * (a + b) - 0.3 * first, first, a, b]):
+        model.add(row[None])
+        assert model.coefficients[0, 0] >= 0
+
+
 def rmse(drive, models=("ringcast", "last", "mean")):
     return backtest(drive, models).scores.set_index("model")["rmse_mm"]
 

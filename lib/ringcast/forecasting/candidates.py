@@ -11,9 +11,10 @@ LAGS = np.array([0, 0, 1, 2, 3])
 CURVED = 1
 FORM_PRIORS = np.array([0.5, 0.15, 0.15, 0.1, 0.1])
 MOST_CANDIDATES = 400
-LOGGED_MARGIN = 0.5  # a value is winsorised this many ranges outside the log's usual range
+LOGGED_MARGIN = 1.0  # a value is winsorised this many ranges outside the log's usual range
 READ_MARGIN = 2.0  # and this many outside its range at the readings, where effects are learnt
 FEWEST_READINGS = 4  # that give a range; no effect is fitted on fewer
+FEWEST_ROWS = 20  # before the log's usual range is wide enough to winsorise by
 SUPPORT_LOST = 0.25  # a `shortfall` that is unprecedented, however wide the usual range
 
 
@@ -86,10 +87,12 @@ class Candidates:
         held = self.given[np.maximum(row - self.lags, 0)].clip(self.floor, self.ceiling)
         self.least, self.most = np.fmin(self.least, held), np.fmax(self.most, held)
         self.last, self.readings = row, self.readings + 1
-        if self.readings >= FEWEST_READINGS:
+        if self.readings < FEWEST_READINGS:
+            return
+        self.floor, self.ceiling = _widened(self.least, self.most, READ_MARGIN)
+        if row + 1 >= FEWEST_ROWS:
             logged = _widened(self.low[row], self.high[row], LOGGED_MARGIN)
-            read = _widened(self.least, self.most, READ_MARGIN)
-            self.floor, self.ceiling = logged[0].clip(*read), logged[1].clip(*read)
+            self.floor, self.ceiling = (bound.clip(self.floor, self.ceiling) for bound in logged)
 
     def excess(self, rows: Rows, last: int) -> Floats:
         """How far each input lies outside its values up to row `last`, in such ranges, up to 2."""
