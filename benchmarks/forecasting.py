@@ -119,7 +119,7 @@ def exceedances(seed):
         slice(known + 5)
     )
     recent = drive.settlement.iloc[known - 10 : known]
-    limits = (recent.iloc[-1] - rng.uniform(0, 2) * recent.std(), 1000)
+    limits = (min(recent.iloc[-1] - rng.uniform(0, 2) * recent.std(), -0.01), 1000)
     p = forecast(cut, limits=limits).forecasts["p_beyond_limits"].to_numpy()
     return pd.DataFrame(
         {"stated": p, "happened": drive.settlement.iloc[known : known + 5].to_numpy() < limits[0]}
