@@ -8,9 +8,11 @@ import pandas as pd
 POINTS = 101
 
 
-def response_curves(model: Any, X: pd.DataFrame) -> dict[str, pd.Series]:
-    """The model's estimate as each input crosses its range, with the others at their means."""
-    centre = pd.DataFrame([X.mean()] * POINTS)
+def response_curves(
+    model: Any, X: pd.DataFrame, held: pd.Series | None = None
+) -> dict[str, pd.Series]:
+    """The model's estimate as each input crosses its range, with the others `held` or at their means."""
+    centre = pd.DataFrame([X.mean() if held is None else held] * POINTS)
     curves = {}
     for name in X:
         swept = centre.copy()
