@@ -11,7 +11,7 @@ POINTS = 101
 def response_curves(
     model: Any, X: pd.DataFrame, held: pd.Series | None = None
 ) -> dict[str, pd.Series]:
-    """The model's estimate as each input crosses its range, with the others `held` or at their means."""
+    """The model's estimate as each input crosses its range, the others `held` or at their mean."""
     centre = pd.DataFrame([X.mean() if held is None else held] * POINTS)
     curves = {}
     for name in X:
