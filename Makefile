@@ -20,12 +20,14 @@ AUDITS := $(wildcard notebooks/1[23]_*.ipynb)
 FIELD := notebooks/15_field_data.ipynb
 FOR_LEDGER := A_one_reading A_ablations B_laplace B_validation B_recovery
 REPORTS := $(wildcard notebooks/reports/*.ipynb)
+PAGES := $(wildcard *.md docs/* data/*.md notebooks/*.ipynb figures/*.* figures/*/* book/*.* book/static/*)
 PYTEST := RINGCAST_JOBS=1 OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 2
 
 # When only notebooks have changed, only they and the ledger run again.
 only = $(if $(filter-out $(NOTEBOOKS),$?),,--only "$(basename $(notdir $?)) 14")
 
-.PHONY: help install figures audit field notebooks lab bench lint test nbval clean
+.DELETE_ON_ERROR:
+.PHONY: help install figures audit field notebooks book lab bench lint test nbval clean
 
 help: ## list these targets
 	@sed -n 's/^\([a-z]*\):.*## /\1	/p' Makefile
@@ -62,6 +64,14 @@ figures/field/README.md: $(FIELD) $(LIBRARY) data/field.toml $(INSTALLED)
 notebooks: figures ## store the latest outputs in notebooks/, for readers and for nbval
 	$(BIN)/python tests/store_outputs.py
 	touch figures/README.md
+
+book: build/book/index.html ## build the stored notebooks and the docs as a site in build/book
+
+build/book/index.html: $(PAGES) $(LIBRARY) $(DATA) $(INSTALLED)
+	rm -rf build/book build/book-source
+	$(BIN)/python book/assemble.py build/book-source/pages
+	$(BIN)/sphinx-build --quiet --fail-on-warning --conf-dir book \
+		--doctree-dir build/book-source/doctrees build/book-source/pages build/book
 
 lab: $(INSTALLED) ## open the notebooks in JupyterLab
 	OMP_NUM_THREADS=1 PATH="$(abspath $(BIN)):$$PATH" $(BIN)/jupyter-lab notebooks

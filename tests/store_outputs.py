@@ -20,6 +20,9 @@ def store(notebook, target):
         return
     for count, cell in enumerate((c for c in notebook.cells if c.cell_type == "code"), 1):
         cell.execution_count = count
+        # A cell that only checks numbers is for nbval, so readers get it folded away.
+        if "page.check(" in cell.source and all(o.output_type == "stream" for o in cell.outputs):
+            cell.metadata["jupyter"] = {"outputs_hidden": True, "source_hidden": True}
     nbformat.write(notebook, target)
 
 

@@ -50,7 +50,8 @@ class Model(RegressorMixin, BaseEstimator):
     """A regressor of settlement that learns a scaled target.
 
     Attributes:
-        offset_, scale_: The scaled target is (y - offset_) / scale_. Both are in mm.
+        offset_: What is subtracted from y to scale it, in mm.
+        scale_: What it is then divided by, in mm.
         validation_loss_: The mean squared error of the scaled target on the validation rows.
     """
 
