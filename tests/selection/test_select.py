@@ -89,6 +89,20 @@ def test_the_fewest_readings_with_no_noise_give_finite_numbers(law):
     assert np.isfinite([*result.inputs["inclusion"], *result.validation["rmse_mm"]]).all()
 
 
+def test_one_wild_reading_hides_no_cause():
+    drive = planted(4, rows=40)
+    blundered = drive.settlement.mask(drive.position == 9, 999)
+    assert chosen(select(replace(drive, settlement=blundered))) == {"x1", "x2", "x3"}
+
+
+def test_one_wild_input_value_does_not_spoil_the_estimates():
+    drive = planted(4)
+    inputs = drive.inputs.assign(x1=drive.inputs.x1.mask(drive.position == 9, 9999))
+    result = select(replace(drive, inputs=inputs))
+    assert chosen(result) == {"x1", "x2", "x3"}
+    assert result.validation["r2"][0] > 0.6
+
+
 def test_a_few_large_events_are_found():
     drive = noise_drive(1, 150, ["white"] * 4)
     events = drive.position.isin([20, 55, 90, 130])

@@ -5,8 +5,7 @@ from math import log
 
 import numpy as np
 from scipy.linalg import cho_solve, cholesky, orth, solve_triangular
-from scipy.special import logsumexp
-from scipy.stats import median_abs_deviation
+from scipy.special import logsumexp, ndtri
 
 from ringcast.arrays import Floats
 from ringcast.selection.drift import Drift
@@ -15,6 +14,7 @@ from ringcast.selection.terms import SHAPES
 EFFECT_SIZES = np.array([0.01, 0.1, 1, 10, 100])  # prior variances, over that of the errors
 OUTLIER_THRESHOLD = 2.5  # in robust standard deviations of the innovations
 STEP_THRESHOLD = 4.0  # in the same unit
+HUBER_STEPS = 10
 FEWEST_SPARE = 6  # degrees of freedom
 
 
@@ -41,8 +41,7 @@ class Regression:
             return
         self.root = cholesky(self._likeliest_covariance(residual), lower=True)
         known = orth(self._whiten(self.design))
-        innovations = _less_fit(self._whiten(residual), known)
-        scale = max(median_abs_deviation(innovations, scale="normal"), 1e-3 * innovations.std())
+        innovations, scale = _robust_residual(self._whiten(residual), known)
         self.has_step = self._largest_step(innovations, known) > STEP_THRESHOLD * scale
         # Winsorised, so that one wild reading cannot carry the test.
         limit = OUTLIER_THRESHOLD * scale
@@ -59,8 +58,10 @@ class Regression:
         factors = _log_bayes_factor(own, shared, self.spare)
         posterior = likelihood - logsumexp(likelihood)
         # No Gaussian drift has steps, so an input that happens to step at the same ring would look
-        # too good. Where the settlement has one, that luck costs a factor of the readings.
-        luck = log(len(self.y)) if self.has_step else 0.0
+        # too good. Where both have steps, that luck costs a factor of the number of readings.
+        changes = np.abs(np.diff(columns[:, ::SHAPES], axis=0))
+        jumps = changes.max(axis=0) > STEP_THRESHOLD * np.median(changes, axis=0) / ndtri(0.75)
+        luck = np.where(self.has_step & jumps, log(len(self.y)), 0.0)
         return logsumexp(posterior[:, None] + factors, axis=0) - luck
 
     def log_factors_at_fitted_drift(self, columns: Floats) -> Floats:
@@ -71,22 +72,19 @@ class Regression:
         """If there is neither trend nor drift, as an ordinary regression supposes."""
         return self._log_factors_if_known(columns, np.asarray, self.effects, self.y)
 
-    def without_drift(self) -> Floats:
-        """The settlement in mm, less the trend and the drift that its neighbours show.
+    def without_drift(self, y: Floats) -> Floats:
+        """The readings `y` in mm, less the trend and the drift that its neighbours show.
 
-        That is the terms' effect plus the leave-one-out residual of universal kriging
-        (Dubrule, 1983), about the settlement's own mean.
+        That is the terms' effect plus the leave-one-out residual of kriging (Dubrule, 1983),
+        about the settlement's own mean.
         """
-        y = self.y
         if not self.leaves_room:
             return y
         design = np.column_stack([self.effects, self.trend])
+        coefficients = np.linalg.lstsq(self._whiten(design), self._whiten(y))[0]
         precision = cho_solve((self.root, True), np.eye(len(y)))
-        weighted = precision @ design
-        estimator = np.linalg.pinv(design.T @ weighted, hermitian=True) @ weighted.T
-        projector = precision - weighted @ estimator
-        left_out = projector @ y / np.maximum(np.diag(projector), 1e-9)
-        steady = self.effects @ (estimator @ y)[:-1] + left_out
+        left_out = precision @ (y - design @ coefficients) / np.diag(precision)
+        steady = self.effects @ coefficients[:-1] + left_out
         return steady - steady.mean() + y.mean()
 
     def _likeliest_covariance(self, residual: Floats) -> Floats:
@@ -145,6 +143,17 @@ def _log_bayes_factor(own: Floats, shared: Floats, spare: int) -> Floats:
     unexplained = (1 - (sizes * along / inflation).sum(axis=-1)).clip(min=1e-15)
     factors = -(np.log(inflation).sum(axis=-1) + spare * np.log(unexplained)) / 2
     return logsumexp(factors, axis=-1) - log(len(EFFECT_SIZES))
+
+
+def _robust_residual(y: Floats, orthonormal: Floats) -> tuple[Floats, float]:
+    """The residual of Huber's regression, by modified residuals, and its robust deviation."""
+    residual = _less_fit(y, orthonormal)
+    least = 1e-3 * residual.std()  # for readings that are mostly identical
+    for _ in range(HUBER_STEPS):
+        scale = max(float(np.median(np.abs(residual))) / ndtri(0.75), least)
+        limit = OUTLIER_THRESHOLD * scale
+        residual = residual - orthonormal @ (orthonormal.T @ residual.clip(-limit, limit))
+    return residual, scale
 
 
 def _less_fit(columns: Floats, orthonormal: Floats) -> Floats:

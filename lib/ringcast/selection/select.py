@@ -94,7 +94,7 @@ def decide(readings: Readings) -> Decision:
     runners_up = sorted(own_ring, key=lambda term: -max(plain[term], quick[term]))
     ranked = [*selected, *(term.inputs[0] for term in runners_up)][:MOST_RANKED]
 
-    steady = model.without_drift()
+    steady = model.without_drift(readings.settlement.to_numpy(float))
     weights = {
         term.inputs[0]: _lag_weights(test, found, term, readings.recent[term.inputs[0]], steady)
         for term in found

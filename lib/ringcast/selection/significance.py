@@ -12,6 +12,8 @@ from math import comb, log
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from scipy.ndimage import median_filter
+from scipy.stats import median_abs_deviation
 
 from ringcast.arrays import Floats
 from ringcast.selection import terms
@@ -22,6 +24,8 @@ from ringcast.selection.terms import Term
 # The prior odds that are shared among all terms of a kind. They set the rate of false alarms.
 OWN_RING_ODDS, LAGGED_ODDS, PAIR_ODDS = 1.0, 0.2, 0.1
 SHAPE_VARIANCES = np.array([1, 0.3, 0.1, 0.05])  # plain effects are likelier than intricate ones
+SHORT_DRIVE = 100  # readings
+SPIKE_THRESHOLD = 6.0  # in robust standard deviations of the settlement
 SHORTLIST = 4  # from each of two quick rankings
 MOST_PAIRED = 60
 TERMS_AT_ONCE = 256  # bounds the memory
@@ -50,11 +54,15 @@ class DriftTest:
         recent: Mapping[str, Floats] | None = None,
     ) -> None:
         place = np.asarray(position, dtype=float)
-        self.y = np.asarray(y, dtype=float)
+        self.y = _despiked(np.asarray(y, dtype=float))
         self.trend = (place - place.mean()) / place.std()
         self.drifts = drifts(place)
         self.names = list(X)
         self.singles = {Term((name,)): terms.spline(X[name].to_numpy(float)) for name in X}
+        lines = {name: self.singles[Term((name,))][:, 0] for name in X}
+        self.autocorrelation = {
+            n: max(0.0, float(z[1:] @ z[:-1]) / len(z)) for n, z in lines.items()
+        }
         if recent:
             self.singles |= {Term((n,), True): terms.distributed_lag(recent[n]) for n in X}
 
@@ -107,8 +115,12 @@ class DriftTest:
     def _log_prior_odds(self, term: Term) -> float:
         """The more candidates there are, the more evidence each one needs."""
         if len(term.inputs) == 2:
-            return log(PAIR_ODDS / comb(len(self.names), 2))
-        return log((LAGGED_ODDS if term.lagged else OWN_RING_ODDS) / len(self.names))
+            odds = PAIR_ODDS / comb(len(self.names), 2)
+        else:
+            odds = (LAGGED_ODDS if term.lagged else OWN_RING_ODDS) / len(self.names)
+        # A short drive holds so few swings of a drift that a slow input often mimics them.
+        slowness = min(self.autocorrelation[name] for name in term.inputs)
+        return log(odds) + slowness * min(0, log(len(self.y) / SHORT_DRIVE))
 
     def _best(self, given: Collection[Term]) -> dict[Term, float]:
         """The one term to add, with its log odds, or nothing."""
@@ -130,6 +142,13 @@ class DriftTest:
                 odds = self.log_odds(_top(quick), model.log_factors)
         best = max(odds, key=odds.__getitem__)
         return {best: odds[best]} if odds[best] > 0 else {}
+
+
+def _despiked(y: Floats) -> Floats:
+    """Pull gross spikes toward the running median, so that they cannot bend the first fit."""
+    limit = SPIKE_THRESHOLD * (median_abs_deviation(y, scale="normal") or y.std())
+    level = median_filter(y, size=5, mode="mirror")
+    return y.clip(level - limit, level + limit)
 
 
 def _top(odds: Mapping[Term, float], count: int = SHORTLIST) -> list[Term]:
