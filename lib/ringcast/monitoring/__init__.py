@@ -1,0 +1,1 @@
+"""What will each marker do? One probabilistic model of a whole site."""

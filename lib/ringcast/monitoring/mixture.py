@@ -1,0 +1,39 @@
+"""A forecast as a mixture of Student's t distributions with four degrees of freedom."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ringcast.arrays import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Mixture:
+    """Components along the first axis, with their `weight`, `centre` and `scale`.
+
+    >>> one = Mixture(np.ones((1, 1)), np.zeros((1, 1)), np.ones((1, 1)))
+    >>> one.quantile(0.95).round(2)
+    array([2.13])
+    """
+
+    weight: Floats
+    centre: Floats
+    scale: Floats
+
+    def below(self, value: Floats | float) -> Floats:
+        """The probability of less than `value`."""
+        t = np.clip((value - self.centre) / self.scale, -1e9, 1e9)
+        u = t / np.sqrt(4 + t * t)
+        return np.clip((self.weight * (0.5 + u * (0.75 - 0.25 * u * u))).sum(axis=0), 0, 1)
+
+    def quantile(self, chance: float) -> Floats:
+        """The value with that probability below it, by bisection."""
+        root = np.sqrt(4 * chance * (1 - chance))
+        t = 2 * np.sign(chance - 0.5) * np.sqrt(max(np.cos(np.arccos(root) / 3) / root - 1, 0))
+        ends = self.centre + t * self.scale
+        low, high = ends.min(axis=0), ends.max(axis=0)
+        for _ in range(20):
+            middle = (low + high) / 2
+            under = self.below(middle) < chance
+            low, high = np.where(under, middle, low), np.where(under, high, middle)
+        return (low + high) / 2

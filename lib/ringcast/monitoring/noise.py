@@ -1,0 +1,43 @@
+"""Survey noise: its size, and the part that is common to a day."""
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.sparse.linalg import spsolve
+
+from ringcast.arrays import Floats
+from ringcast.monitoring.records import Records
+
+USUAL_NOISE_MM = 0.3
+LEAST_NOISE_MM = 0.05
+FEWEST_FOR_COMMON = 8  # markers, so that a few that really move cannot pass for the day's error
+MOST_COMMON_MM = 1.5  # a larger shift of a whole survey may be real, and is left in
+NORMAL_MAD = 0.6745
+
+
+def noise_mm(records: Records, unexplained: Floats) -> float:
+    """A reading's standard deviation, from the changes that the curve leaves unexplained."""
+    changes = np.abs(unexplained[~records.is_first])
+    usual = np.full(3, USUAL_NOISE_MM)
+    return max(float(np.median(np.r_[changes / NORMAL_MAD / np.sqrt(2), usual])), LEAST_NOISE_MM)
+
+
+def common_error(records: Records, unexplained: Floats) -> Floats:
+    """The error that each reading shares with the rest of its day's survey, in mm.
+
+    The median change between two days is the difference of their errors plus real movement. Ridge
+    regression takes out what comes and goes, and leaves in what lasts.
+    """
+    days, survey = np.unique(np.ceil(records.day), return_inverse=True)
+    pair = np.roll(survey, 1) * len(days) + survey
+    later = ~records.is_first & (survey != np.roll(survey, 1))
+    pairs = pd.Series(unexplained[later]).groupby(pair[later]).agg(["median", "size"])
+    shift = pairs["median"][pairs["size"] >= FEWEST_FOR_COMMON]
+    shift = shift[shift.abs() < MOST_COMMON_MM]
+    if shift.empty:
+        return np.zeros(len(survey))
+    identity = sparse.eye_array(len(days), format="csr")
+    before, after = np.divmod(shift.index.to_numpy(), len(days))
+    difference = identity[after] - identity[before]
+    normal = difference.T @ difference + 0.1 * identity
+    return spsolve(normal.tocsc(), difference.T @ shift.to_numpy())[survey]

@@ -1,0 +1,122 @@
+"""Cross-sections as Peck's trough, S(y) = S_max exp(-(y - c)^2 / (2 i^2))."""
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import least_squares
+from scipy.special import stdtrit
+
+from ringcast.arrays import Floats, Rows
+
+USUAL_WIDTH_M = 7.0
+WIDTH_DOUBT, CENTRE_DOUBT_M = 0.7, 4.0  # of log i and c, before any section is seen
+WIDTH_SPREAD, CENTRE_SPREAD_M = 0.12, 1.0  # of log i and c, from one section to the next
+LEAST_DEPTH = 5  # in noise deviations; a shallower trough has no shape to tell
+MEASURES = ("deepest_mm", "centre_m", "width_m", "volume_loss_pct", "steepest_slope")
+COLUMNS = [*MEASURES, *(f"{name}_{end}" for name in MEASURES for end in ("lower", "upper"))]
+
+
+def gaussian(offset_m: Floats, centre_m: float, width_m: float) -> Floats:
+    """The trough's share of its depth at each offset."""
+    return np.exp(-0.5 * ((offset_m - centre_m) / width_m) ** 2)
+
+
+def shared_trough(
+    section: Rows, offset_m: Floats, mm: Floats, weight: Floats
+) -> tuple[float, float]:
+    """The centre and the width i, in m, that suit all sections, each at a depth of its own.
+
+    The centre stays on the axis unless there are markers on both sides of it.
+
+    >>> y = np.array([-9.0, -3, 3, 9])
+    >>> np.round(shared_trough(np.zeros(4, int), y, 30 * gaussian(y, 1, 5), np.full(4, 100)), 1)
+    array([1., 5.])
+    """
+    if not offset_m.any():
+        return 0.0, USUAL_WIDTH_M
+    free = offset_m.min() < 0 < offset_m.max()
+
+    def misfit(x: Floats) -> Floats:
+        share = gaussian(offset_m, free * x[0], USUAL_WIDTH_M * np.exp(x[1]))
+        depth = np.bincount(section, weight * share * mm)
+        depth /= np.bincount(section, weight * share**2) + 1e-9
+        prior = x / (CENTRE_DOUBT_M, WIDTH_DOUBT)
+        return np.r_[np.sqrt(weight) * (mm - depth[section] * share), prior]
+
+    x = least_squares(misfit, [0, 0], bounds=([-50, -3], [50, 3]), loss="soft_l1", f_scale=3).x
+    return float(free * x[0]), float(USUAL_WIDTH_M * np.exp(x[1]))
+
+
+def cross_sections(
+    points: pd.DataFrame, noise_mm: float, level: float, diameter_m: float | None
+) -> pd.DataFrame:
+    """Fit a trough at each position that has markers at two offsets or more.
+
+    A section borrows its centre and width from the site, as far as its own markers leave them
+    open. So a lost axis marker is estimated from its flanks.
+
+    Parameters:
+        points: `position`, `offset_m` and `mm`, with settlement positive.
+        noise_mm: A reading's standard deviation.
+        level: The probability that each band should hold.
+        diameter_m: The bore's, for the volume loss.
+
+    Returns:
+        By position, `MEASURES`, each with a `_lower` and an `_upper` end, and how many `markers`.
+    """
+    points = points.dropna().sort_values(["position", "offset_m"])
+    points = points[points.groupby("position")["offset_m"].transform("nunique") > 1]
+    section, offset, mm = pd.factorize(points["position"])[0], points["offset_m"], points["mm"]
+    weight = np.full(len(points), noise_mm**-2)
+    shared = shared_trough(section, offset.to_numpy(), mm.to_numpy(), weight)
+    telling = (points.groupby("position")["offset_m"].nunique() >= 3).sum() >= 3
+    spread = (CENTRE_SPREAD_M, WIDTH_SPREAD) if telling else (CENTRE_DOUBT_M, WIDTH_DOUBT)
+    if not offset.min() < 0 < offset.max():
+        spread = (1e-3, spread[1])
+    bore_m2 = np.pi * diameter_m**2 / 4 if diameter_m else np.nan
+    rows = {
+        position: _section(*rows.to_numpy(float).T, shared, spread, noise_mm, level, bore_m2)
+        for position, rows in points.groupby("position")[["offset_m", "mm"]]
+    }
+    table = pd.DataFrame.from_dict(rows, orient="index", columns=COLUMNS, dtype=float)
+    return table.assign(markers=points.groupby("position").size()).rename_axis("position")
+
+
+def _section(
+    offset: Floats,
+    mm: Floats,
+    shared: tuple[float, float],
+    spread: tuple[float, float],
+    noise_mm: float,
+    level: float,
+    bore_m2: float,
+) -> Floats:
+    """One row of `COLUMNS`. The bands carry the fit's covariance through each measure."""
+
+    def residual(x: Floats) -> Floats:
+        return mm - x[0] * gaussian(offset, x[1], np.exp(x[2]))
+
+    def measures(x: Floats) -> Floats:
+        width = np.exp(x[2])
+        volume_m2 = np.sqrt(2 * np.pi) * width * x[0] / 1000
+        slope = abs(x[0]) / 1000 / width * np.exp(-0.5)
+        return np.array([x[0], x[1], width, 100 * volume_m2 / bore_m2, slope])
+
+    def misfit(x: Floats) -> Floats:
+        return np.r_[residual(x) / noise_mm, (x[1:] - start[1:]) / spread]
+
+    share = gaussian(offset, *shared)
+    start = np.array([share @ mm / (share @ share + 1e-6), shared[0], np.log(shared[1])])
+    shallow = np.abs(mm).max() < LEAST_DEPTH * noise_mm
+    fit = least_squares(misfit, start, method="lm")
+    # Misfit beyond the survey's noise widens the bands; the noise counts as three readings.
+    freedom = max(len(mm) - 3, 0) + 3
+    inflation = max(((fit.fun**2).sum() + 3) / freedom, 1)
+    weighed = fit.jac / np.r_[np.full(len(mm), np.sqrt(inflation)), 1, 1][:, None]
+    covariance = np.linalg.pinv(weighed.T @ weighed)
+    best = measures(fit.x)
+    slopes = np.array([measures(fit.x + step) - best for step in 1e-6 * np.eye(3)]) / 1e-6
+    deviation = np.sqrt(np.einsum("am,ab,bm->m", slopes, covariance, slopes))
+    if shallow:
+        best[1:3] = np.nan
+    reach = stdtrit(freedom, (1 + level) / 2) * deviation
+    return np.r_[best, np.column_stack([best - reach, best + reach]).ravel()]
