@@ -6,6 +6,8 @@ import numpy as np
 
 from ringcast.arrays import Floats
 
+T_SCALE = 0.85  # over a normal's deviation; the 90% band is then a tenth wider, for jumps to come
+
 
 @dataclass(frozen=True, eq=False)
 class Mixture:

@@ -6,12 +6,13 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri, softmax
 
 from ringcast.arrays import Floats, Rows
 from ringcast.monitoring import noise, switching
 from ringcast.monitoring.curve import Curve, shapes
-from ringcast.monitoring.face import find_face
-from ringcast.monitoring.mixture import Mixture
+from ringcast.monitoring.face import SPEED_QUANTILES, find_face
+from ringcast.monitoring.mixture import T_SCALE, Mixture
 from ringcast.monitoring.records import Records
 from ringcast.monitoring.sizes import Sizes, from_neighbours, lines
 from ringcast.monitoring.switching import LEVEL, RATE, SIZE, Belief, Dynamics
@@ -20,6 +21,8 @@ from ringcast.site import Site
 ROUNDS = 4  # of fitting the curve and the sizes in turn
 MOST_FOR_CURVE = 20_000  # readings; more would cost time and teach nothing
 MOST_FOR_DYNAMICS = 1_200
+SETTING_MEMORY = 10  # readings of a lone marker; as many times more as there are markers
+MOST_FILTERS = 48  # a few markers are followed under several settings, and the forecasts averaged
 UNREACHED = 0.05  # of the curve
 ZEROED_MM = 1.0  # a first reading within this of zero is the marker's datum
 FAR = 1e4  # metres or days: long past
@@ -43,7 +46,8 @@ class SiteModel:
         baseline_: What each marker read before the face came, in mm; NaN if it was not read then.
         expected_: Each marker's size as the others foretell it.
         noise_mm_, common_mm_: The deviations of a reading, and of a whole day's survey.
-        dynamics_, belief_: The filter's settings, and its state after each marker's last reading.
+        dynamics_, weights_: The filter's likeliest settings, and their probabilities.
+        belief_: Its state after each marker's last reading, for one setting after another.
 
     >>> readings = pd.DataFrame({"marker": "A", "time": range(9), "settlement_mm": range(0, -18, -2)})
     >>> model = SiteModel().fit(Site(pd.DataFrame(index=["A"]), readings))
@@ -56,30 +60,57 @@ class SiteModel:
         records = self.records_ = Records.of(site)
         self.face_, self.curve_ = find_face(site, records), Curve()
         self._fit_shared()
-        self.dynamics_ = self._likeliest_dynamics().take(np.zeros(len(records.names), int))
+        self.dynamics_, self.weights_ = self._likeliest_dynamics()
         *_, (self.belief_, _) = self._follow(np.arange(len(records.names)), self.dynamics_)
         return self
 
     def predict(self, day: float | Floats) -> Mixture:
-        """The distribution of each marker's reading on a day, over the speeds the face may keep."""
+        """The distribution of each marker's reading on a day."""
         records = self.records_
-        since = np.nan_to_num(records.last(records.day))
+        days = np.maximum(day - np.nan_to_num(records.last(records.day)), 0)
         reached = np.nan_to_num(records.last(self._progress))
-        parts = [
-            switching.predict(
-                self.belief_,
-                self.dynamics_,
-                np.maximum(day - since, 0),
-                self.progress(day, speed) - reached,
-                self.common_mm_**2,
-            )
-            for speed in (self.face_.speeds() if self.face_ else [None])
+        speeds = self.face_.speeds() if self.face_ else [None] * len(SPEED_QUANTILES)
+        rises = [self.progress(day, speed) - reached for speed in speeds]
+        return self._mixture(self.belief_, self.dynamics_, self.weights_, days, rises)
+
+    def state(self, part: int) -> Mixture:
+        """The distribution of each marker's `LEVEL`, own `RATE` or `SIZE`, at its last reading."""
+        belief, count = self.belief_, len(self.records_.names)
+        deviation = np.sqrt(np.maximum(belief.covariance[part, part], 1e-12))
+        parts = belief.chance * np.repeat(self.weights_, count), belief.mean[part], T_SCALE * deviation
+        return Mixture(*(each.reshape(-1, count) for each in parts))
+
+    def regimes(self) -> Floats:
+        """The chance that each marker's last reading was in each regime, as regimes by markers."""
+        return self.weights_ @ self.belief_.chance.reshape(4, len(self.weights_), -1)
+
+    def retrace(self, lead: int = 1) -> Mixture:
+        """A lone marker's readings from number `lead` on, each as forecast `lead` readings before."""
+        grid, log_prior = dynamics_grid(moving_face=False)
+        gaps = self.records_.day[lead:] - self.records_.day[:-lead]
+        rises = [np.zeros(1)] * len(SPEED_QUANTILES)
+        steps = self._follow(np.zeros(1, int), grid, 1 - 1 / SETTING_MEMORY)
+        made = [
+            self._mixture(belief, grid, softmax(evidence + log_prior), gap, rises)
+            for gap, (belief, evidence) in zip(gaps[:, None], steps, strict=False)
         ]
-        return Mixture(
-            np.concatenate([part.weight for part in parts]) / len(parts),
-            np.concatenate([part.centre for part in parts]),
-            np.concatenate([part.scale for part in parts]),
-        )
+        return Mixture(*(np.hstack([vars(each)[part] for each in made]) for part in vars(made[0])))
+
+    def _mixture(
+        self, belief: Belief, settings: Dynamics, weights: Floats, days: Floats, rises: list[Floats]
+    ) -> Mixture:
+        """Mix regimes, settings and five futures, from a slow face and fading rates to the reverse."""
+        count = len(days)
+        dynamics = settings.take(np.repeat(np.arange(len(weights)), count))
+        days, futures = np.tile(days, len(weights)), np.tile(rises, len(weights))
+        made = [
+            switching.predict(belief, dynamics, days, rise, vigour)
+            for rise, vigour in zip(futures, ndtri(SPEED_QUANTILES), strict=True)
+        ]
+        mean, variance = np.swapaxes(made, 0, 1).reshape(2, -1, count)
+        weight = np.tile(belief.chance * np.repeat(weights, count), (len(made), 1)) / len(made)
+        scale = T_SCALE * np.sqrt(variance + self.common_mm_**2)
+        return Mixture(weight.reshape(-1, count), mean, scale)
 
     def progress(self, day: float | Floats, speed: float | None = None) -> Floats:
         """The share of its size that the curve gives each marker on a day."""
@@ -143,19 +174,24 @@ class SiteModel:
         variance = np.where(zeroed | baseline.notna(), UNKNOWN, spread**2 + (0.1 * usual) ** 2 + 0.1)
         self._datum = Sizes(baseline.fillna(usual).to_numpy(), variance)
 
-    def _likeliest_dynamics(self) -> Dynamics:
-        """The setting under which the readings of a sample of the markers are likeliest."""
+    def _likeliest_dynamics(self) -> tuple[Dynamics, Floats]:
+        """The settings under which a sample of the markers is likeliest, and their weights."""
         records = self.records_
         grid, log_prior = dynamics_grid(moving_face=bool(self.face_))
         read = np.flatnonzero(records.count > 1)
         sample = read[:: max(len(records.mm) // MOST_FOR_DYNAMICS, 1)]
-        setting = np.repeat(np.arange(len(log_prior)), len(sample))
-        *_, (_, evidence) = self._follow(np.tile(sample, len(log_prior)), grid.take(setting))
-        return grid.take([np.argmax(np.bincount(setting, evidence, len(log_prior)) + log_prior)])
+        *_, (_, evidence) = self._follow(sample, grid, 1 - 1 / SETTING_MEMORY / max(len(read), 1))
+        score = evidence.reshape(len(log_prior), len(sample)).sum(axis=1) + log_prior
+        best = np.argsort(-score)[: max(MOST_FILTERS // len(records.names), 1)]
+        return grid.take(best), softmax(score[best])
 
-    def _follow(self, markers: Rows, dynamics: Dynamics) -> Iterator[tuple[Belief, Floats]]:
-        """Filter the markers' readings; the one belief and log likelihood, after each reading."""
-        records = self.records_
+    def _follow(
+        self, markers: Rows, settings: Dynamics, memory: float = 1.0
+    ) -> Iterator[tuple[Belief, Floats]]:
+        """Filter the markers under each setting. Yield one belief and evidence, as they change."""
+        records, many = self.records_, len(settings.walk)
+        dynamics = settings.take(np.repeat(np.arange(many), len(markers)))
+        markers = np.tile(markers, many)
         belief, evidence = self._first_belief(markers, dynamics), np.zeros(len(markers))
         count, start = records.count[markers], records.start[markers]
         yield belief, evidence
@@ -168,7 +204,7 @@ class SiteModel:
                 belief.take(live), dynamics.take(live), days, rise, self._mm[row]
             )
             belief.put(live, after)
-            evidence[live] += likelihood
+            evidence[live] = memory * evidence[live] + likelihood
             yield belief, evidence
 
     def _first_belief(self, markers: Rows, dynamics: Dynamics) -> Belief:

@@ -17,6 +17,8 @@ NORMAL_MAD = 0.6745
 
 def noise_mm(records: Records, unexplained: Floats) -> float:
     """A reading's standard deviation, from the changes that the curve leaves unexplained."""
+    if np.count_nonzero(records.count) == 1:
+        return USUAL_NOISE_MM  # the filter learns it, reading by reading
     changes = np.abs(unexplained[~records.is_first])
     usual = np.full(3, USUAL_NOISE_MM)
     return max(float(np.median(np.r_[changes / NORMAL_MAD / np.sqrt(2), usual])), LEAST_NOISE_MM)

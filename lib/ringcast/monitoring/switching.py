@@ -10,9 +10,9 @@ from dataclasses import dataclass, fields
 from typing import Any, Self
 
 import numpy as np
+from scipy.special import betaln
 
 from ringcast.arrays import Floats
-from ringcast.monitoring.mixture import Mixture
 from ringcast.monitoring.noise import LEAST_NOISE_MM
 
 LEVEL, RATE, SIZE = range(3)
@@ -23,18 +23,21 @@ TRANSITIONS = np.array(
         [0.980, 0.010, 0.005, 0.005],
         [0.900, 0.060, 0.020, 0.020],
         [0.800, 0.030, 0.070, 0.100],
-        [0.550, 0.020, 0.030, 0.400],
+        [0.360, 0.020, 0.020, 0.600],
     ]
 )
-JUMP = np.array([0.0, 6, 5, 3])  # the scale of each regime's jump, in noise deviations
-FREEDOM = np.array([8.0, 2, 2, 2])  # of each regime's Student's t
-LOG_T_PEAK = np.log([0.3867, 0.3536, 0.3536, 0.3536])
+# The scale of each regime's jump, in deviations of a steady reading's surprise.
+JUMPS = np.array([[0, 6, 5, 2], [0, 6, 5, 2], [0, 6, 5, 2], [0, 6, 5, 0.3]])
+FREEDOM = np.array([8.0, 2, 2, 2])[:, None]  # of each regime's Student's t
+LOG_T_PEAK = -betaln(0.5, FREEDOM / 2) - 0.5 * np.log(FREEDOM)
 ONSET = 0.75  # the share of the gap between two readings for which a new rate has acted
-BREAKAWAY_DAYS = 20.0  # the time constant of a rate that has only just changed
-NOISE_MEMORY = 0.9
+GROWTH = 0.5  # by which a breakaway's rate is expected to grow from one reading to the next
+BREAKAWAY_DAYS = 20.0  # the time constant of its rate
+RATE_WANDER = 0.3  # a rate is the less steady the greater it is, by this share of it
+RATE_DOUBT = 0.2  # of the log of a forecast's rate, after one day
 SIZE_WANDER = 0.1  # over the whole curve, as a share of the size
-RATE_DOUBT = 0.35
-JUMPS_AHEAD = 0.0
+NOISE_MEMORY = 0.9  # for each reading
+MOST_SURPRISE = 5.0  # in variances, that one reading adds to the noise
 
 
 class _Arrays:
@@ -91,15 +94,9 @@ class Belief(_Arrays):
         for f in fields(self):
             getattr(self, f.name)[..., columns] = getattr(other, f.name)
 
-    def moments(self, part: int) -> tuple[Floats, Floats]:
-        """The mean and the variance of level, rate or size, over all regimes."""
-        mean = (self.chance * self.mean[part]).sum(axis=0)
-        spread = self.covariance[part, part] + (self.mean[part] - mean) ** 2
-        return mean, (self.chance * spread).sum(axis=0)
-
 
 def _advance(
-    belief: Belief, dynamics: Dynamics, days: Floats, progress: Floats, noise: Floats
+    belief: Belief, dynamics: Dynamics, days: Floats, progress: Floats, noise: Floats, drift: Floats
 ) -> tuple[Floats, Floats]:
     """The state's mean and covariance after `days`, in which the curve rises by `progress`."""
     lasts = np.where(np.arange(4)[:, None] == BREAKAWAY, BREAKAWAY_DAYS, dynamics.days)
@@ -110,12 +107,12 @@ def _advance(
         return np.stack([level, kept * state[RATE], state[SIZE]])
 
     covariance = moved(moved(belief.covariance).swapaxes(0, 1))
-    # The rate is an Ornstein-Uhlenbeck process, and the level its integral.
-    drift, lost = noise * dynamics.drift**2, -np.expm1(-days / dynamics.days)
-    integral = 2 * days / dynamics.days - 2 * lost - lost**2
+    # The rate is an Ornstein-Uhlenbeck process of variance `drift`, and the level its integral.
+    lost = -np.expm1(-days / dynamics.days)
+    integral = np.maximum(2 * days / dynamics.days - 2 * lost - lost**2, 0) * dynamics.days**2
     following = (belief.mean[SIZE] ** 2 + belief.covariance[SIZE, SIZE]) * np.abs(progress)
-    covariance[LEVEL, LEVEL] += drift * dynamics.days**2 * np.maximum(integral, 0)
-    covariance[LEVEL, LEVEL] += noise * dynamics.walk**2 * days + following * dynamics.misfit**2
+    covariance[LEVEL, LEVEL] += drift * integral + noise * dynamics.walk**2 * days
+    covariance[LEVEL, LEVEL] += following * dynamics.misfit**2
     covariance[[LEVEL, RATE], [RATE, LEVEL]] += drift * dynamics.days * lost**2
     covariance[RATE, RATE] += drift * lost * (2 - lost)
     covariance[SIZE, SIZE] += following * SIZE_WANDER**2
@@ -126,26 +123,29 @@ def update(
     belief: Belief, dynamics: Dynamics, days: Floats, progress: Floats, mm: Floats
 ) -> tuple[Belief, Floats]:
     """The belief after one more reading of each marker, and the reading's log likelihood."""
-    mean, covariance = _advance(belief, dynamics, days, progress, belief.noise)
-    # Axes from here on: the state's part, the last regime (i), this regime (j), the marker (n).
-    error = (mm - mean[LEVEL])[:, None]
-    usual = (covariance[LEVEL, LEVEL] + belief.noise)[:, None]
-    freedom = FREEDOM[:, None]
-    jump = JUMP[:, None] ** 2 * usual
-    surprise = error**2 / (usual + jump)
-    density = LOG_T_PEAK[:, None] - 0.5 * np.log(usual + jump)
-    density = density - (freedom + 1) / 2 * np.log1p(surprise / freedom)
+    drift = belief.noise * dynamics.drift**2 + (RATE_WANDER * belief.mean[RATE]) ** 2
+    mean, covariance = _advance(belief, dynamics, days, progress, belief.noise, drift)
+
+    # Axes from here on: the state's part (a, b), the last regime (i), this one (j), the marker (n).
+    direction = np.zeros((3, 4, len(mm)))
+    direction[LEVEL, [STEP, BREAKAWAY]] = 1
+    direction[RATE, BREAKAWAY] = 1 / (ONSET * np.maximum(days, 0.5))
+    means = np.repeat(mean[:, :, None], 4, axis=2)
+    means[:, :, BREAKAWAY] += direction[:, None, BREAKAWAY] * GROWTH * ONSET * mean[RATE] * days
+    error = mm - means[LEVEL]
+    usual = covariance[LEVEL, LEVEL] + belief.noise
+    variance = usual[:, None] * (1 + JUMPS[..., None] ** 2)
+    surprise = error**2 / variance
+    density = LOG_T_PEAK - 0.5 * np.log(variance) - (FREEDOM + 1) / 2 * np.log1p(surprise / FREEDOM)
     joint = belief.chance[:, None] * TRANSITIONS[..., None] * np.exp(density) + 1e-300
     chance = joint.sum(axis=0)
     origin, likelihood = joint / chance, chance.sum(axis=0)
 
-    jump = jump * np.maximum((freedom + surprise) / (freedom + 1), 1)
-    direction = np.zeros((3, 4, len(mm)))
-    direction[LEVEL, [STEP, BREAKAWAY]] = 1
-    direction[RATE, BREAKAWAY] = 1 / (ONSET * np.maximum(days, 0.5))
+    # A jump has heavy tails, so its variance grows to fit the surprise.
+    jump = (variance - usual[:, None]) * np.maximum((FREEDOM + surprise) / (FREEDOM + 1), 1)
     cross = covariance[LEVEL][:, :, None] + direction[:, None] * jump
-    gain = cross / (usual + jump)
-    means = mean[:, :, None] + gain * error
+    gain = cross / (usual[:, None] + jump)
+    means += gain * error
     merged = (origin * means).sum(axis=1)
     apart = means - merged[:, None]
     spread = np.einsum("ijn,abin->abjn", origin, covariance)
@@ -153,10 +153,11 @@ def update(
     spread += np.einsum("aijn,bijn->abjn", origin * apart, apart)
     spread -= np.einsum("aijn,bijn->abjn", origin * gain, cross)
 
-    # A reading tells of the noise only as far as the curve was not expected to move the marker.
-    curving = (belief.mean[SIZE] ** 2 * np.abs(progress) * dynamics.misfit**2)[:, None]
-    telling = 1 - np.minimum(curving / usual + covariance[SIZE, SIZE][:, None] * progress**2 / usual, 1)
-    excess = (joint / likelihood * telling * (np.minimum(error**2 / usual, 9) - 1)).sum(axis=(0, 1))
+    # Only a steady reading tells of the noise, and not while the face is moving the marker.
+    following = belief.mean[SIZE] ** 2 * np.abs(progress) * dynamics.misfit**2
+    following += covariance[SIZE, SIZE] * progress**2
+    telling = joint[:, STEADY] / likelihood * np.maximum(1 - following / usual, 0)
+    excess = (telling * (np.minimum(surprise[:, STEADY], MOST_SURPRISE) - 1)).sum(axis=0)
     seen = belief.seen + 1
     noise = belief.noise * (1 + excess * np.maximum(1 / seen, 1 - NOISE_MEMORY))
     noise = np.maximum(noise, LEAST_NOISE_MM**2)
@@ -165,16 +166,17 @@ def update(
 
 
 def predict(
-    belief: Belief, dynamics: Dynamics, days: Floats, progress: Floats, common: float = 0.0
-) -> Mixture:
-    """The distribution of a reading after `days`; `common` is the variance of a day's error."""
+    belief: Belief, dynamics: Dynamics, days: Floats, progress: Floats, vigour: float
+) -> tuple[Floats, Floats]:
+    """The mean and the variance of a reading after `days`, under each regime.
+
+    A marker's own rate may fade or grow, but seldom turns round. So it is scaled by a lognormal
+    factor, of which `vigour` is the normal deviate.
+    """
     recent = NOISE_MEMORY**days
     noise = recent * belief.noise + (1 - recent) * np.maximum(belief.lasting_noise, belief.noise)
-    mean, covariance = _advance(belief, dynamics, days, progress, noise)
-    # A rate of the marker's own may as well stop as grow.
-    carried = mean[LEVEL] - belief.mean[LEVEL] - progress * belief.mean[SIZE]
-    variance = covariance[LEVEL, LEVEL] + noise + common + (RATE_DOUBT * carried) ** 2
-    return Mixture(belief.chance, mean[LEVEL], T_SCALE * np.sqrt(variance))
-
-
-T_SCALE = 0.85
+    mean, covariance = _advance(belief, dynamics, days, progress, noise, noise * dynamics.drift**2)
+    own = mean[LEVEL] - belief.mean[LEVEL] - progress * belief.mean[SIZE]
+    factor = np.exp(vigour * RATE_DOUBT * np.sqrt(np.minimum(days, BREAKAWAY_DAYS)))
+    factor = factor * (1 + TRANSITIONS[:, BREAKAWAY, None] * GROWTH * ONSET)
+    return mean[LEVEL] + own * (factor - 1), covariance[LEVEL, LEVEL] + noise
