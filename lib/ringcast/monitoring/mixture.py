@@ -6,7 +6,7 @@ import numpy as np
 
 from ringcast.arrays import Floats
 
-T_SCALE = 0.85  # over a normal's deviation; the 90% band is then a tenth wider, for jumps to come
+T_SCALE = 0.8  # over a normal's deviation, at which their 90% bands about agree
 
 
 @dataclass(frozen=True, eq=False)

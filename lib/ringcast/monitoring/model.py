@@ -27,7 +27,8 @@ UNREACHED = 0.05  # of the curve
 ZEROED_MM = 1.0  # a first reading within this of zero is the marker's datum
 FAR = 1e4  # metres or days: long past
 UNKNOWN = 1e6  # a variance in mm2 that says nothing
-WALKS, DRIFTS, RATE_DAYS, MISFITS = (0.1, 0.5, 2.0), (0.03, 0.2, 0.7, 2.0), (4.0, 16.0), (0.04, 0.1, 0.25)
+WALKS, DRIFTS, RATE_DAYS = (0.1, 0.7), (0.03, 0.2, 1.0, 4.0), (3.0, 12.0)
+MISFITS = (0.04, 0.1, 0.25)
 USUAL_DYNAMICS = (0.3, 0.2, 8.0, 0.1)
 
 

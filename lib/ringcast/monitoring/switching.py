@@ -20,14 +20,14 @@ STEADY, BLUNDER, STEP, BREAKAWAY = range(4)
 # The chance of each regime (columns) after each (rows).
 TRANSITIONS = np.array(
     [
-        [0.980, 0.010, 0.005, 0.005],
+        [0.950, 0.010, 0.030, 0.010],
         [0.900, 0.060, 0.020, 0.020],
-        [0.800, 0.030, 0.070, 0.100],
+        [0.700, 0.020, 0.200, 0.080],
         [0.360, 0.020, 0.020, 0.600],
     ]
 )
 # The scale of each regime's jump, in deviations of a steady reading's surprise.
-JUMPS = np.array([[0, 6, 5, 2], [0, 6, 5, 2], [0, 6, 5, 2], [0, 6, 5, 0.3]])
+JUMPS = np.array([[0, 8, 3, 2], [0, 8, 3, 2], [0, 8, 3, 2], [0, 8, 3, 0.3]])
 FREEDOM = np.array([8.0, 2, 2, 2])[:, None]  # of each regime's Student's t
 LOG_T_PEAK = -betaln(0.5, FREEDOM / 2) - 0.5 * np.log(FREEDOM)
 ONSET = 0.75  # the share of the gap between two readings for which a new rate has acted
@@ -71,7 +71,6 @@ class Belief(_Arrays):
         chance: Of each regime.
         mean, covariance: Of level, rate and size, with the regimes on the last axis but one.
         noise: The variance of the marker's recent readings, in mm2.
-        lasting_noise: The same over its whole history.
         seen: How many readings lie behind that.
     """
 
@@ -79,7 +78,6 @@ class Belief(_Arrays):
     mean: Floats
     covariance: Floats
     noise: Floats
-    lasting_noise: Floats
     seen: Floats
 
     @classmethod
@@ -87,7 +85,7 @@ class Belief(_Arrays):
         """A belief with one state for all regimes."""
         chance = np.repeat(np.eye(4)[STEADY][:, None], len(noise), axis=1)
         mean, covariance = (np.repeat(a[..., None, :], 4, axis=-2) for a in (mean, covariance))
-        return cls(chance, mean, covariance, noise, noise.copy(), seen)
+        return cls(chance, mean, covariance, noise, seen)
 
     def put(self, columns: Any, other: Self) -> None:
         """Overwrite some of the markers."""
@@ -96,7 +94,7 @@ class Belief(_Arrays):
 
 
 def _advance(
-    belief: Belief, dynamics: Dynamics, days: Floats, progress: Floats, noise: Floats, drift: Floats
+    belief: Belief, dynamics: Dynamics, days: Floats, progress: Floats, drift: Floats
 ) -> tuple[Floats, Floats]:
     """The state's mean and covariance after `days`, in which the curve rises by `progress`."""
     lasts = np.where(np.arange(4)[:, None] == BREAKAWAY, BREAKAWAY_DAYS, dynamics.days)
@@ -111,7 +109,7 @@ def _advance(
     lost = -np.expm1(-days / dynamics.days)
     integral = np.maximum(2 * days / dynamics.days - 2 * lost - lost**2, 0) * dynamics.days**2
     following = (belief.mean[SIZE] ** 2 + belief.covariance[SIZE, SIZE]) * np.abs(progress)
-    covariance[LEVEL, LEVEL] += drift * integral + noise * dynamics.walk**2 * days
+    covariance[LEVEL, LEVEL] += drift * integral + belief.noise * dynamics.walk**2 * days
     covariance[LEVEL, LEVEL] += following * dynamics.misfit**2
     covariance[[LEVEL, RATE], [RATE, LEVEL]] += drift * dynamics.days * lost**2
     covariance[RATE, RATE] += drift * lost * (2 - lost)
@@ -124,7 +122,7 @@ def update(
 ) -> tuple[Belief, Floats]:
     """The belief after one more reading of each marker, and the reading's log likelihood."""
     drift = belief.noise * dynamics.drift**2 + (RATE_WANDER * belief.mean[RATE]) ** 2
-    mean, covariance = _advance(belief, dynamics, days, progress, belief.noise, drift)
+    mean, covariance = _advance(belief, dynamics, days, progress, drift)
 
     # Axes from here on: the state's part (a, b), the last regime (i), this one (j), the marker (n).
     direction = np.zeros((3, 4, len(mm)))
@@ -161,8 +159,7 @@ def update(
     seen = belief.seen + 1
     noise = belief.noise * (1 + excess * np.maximum(1 / seen, 1 - NOISE_MEMORY))
     noise = np.maximum(noise, LEAST_NOISE_MM**2)
-    lasting = belief.lasting_noise + (noise - belief.lasting_noise) / seen
-    return Belief(chance / likelihood, merged, spread, noise, lasting, seen), np.log(likelihood)
+    return Belief(chance / likelihood, merged, spread, noise, seen), np.log(likelihood)
 
 
 def predict(
@@ -173,10 +170,8 @@ def predict(
     A marker's own rate may fade or grow, but seldom turns round. So it is scaled by a lognormal
     factor, of which `vigour` is the normal deviate.
     """
-    recent = NOISE_MEMORY**days
-    noise = recent * belief.noise + (1 - recent) * np.maximum(belief.lasting_noise, belief.noise)
-    mean, covariance = _advance(belief, dynamics, days, progress, noise, noise * dynamics.drift**2)
+    mean, covariance = _advance(belief, dynamics, days, progress, belief.noise * dynamics.drift**2)
     own = mean[LEVEL] - belief.mean[LEVEL] - progress * belief.mean[SIZE]
     factor = np.exp(vigour * RATE_DOUBT * np.sqrt(np.minimum(days, BREAKAWAY_DAYS)))
     factor = factor * (1 + TRANSITIONS[:, BREAKAWAY, None] * GROWTH * ONSET)
-    return mean[LEVEL] + own * (factor - 1), covariance[LEVEL, LEVEL] + noise
+    return mean[LEVEL] + own * (factor - 1), covariance[LEVEL, LEVEL] + belief.noise
