@@ -48,7 +48,9 @@ class ShieldSite:
             "face": "Face ring",
             "settlement_mm": "Settlement (mm)",
         }
-        return rows.sort_values(["time", "position", "offset_m"])[[*headers]].rename(columns=headers)
+        return rows.sort_values(["time", "position", "offset_m"])[[*headers]].rename(
+            columns=headers
+        )
 
 
 def simulate_site(

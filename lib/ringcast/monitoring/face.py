@@ -10,7 +10,7 @@ from ringcast.monitoring.records import Records, days_since
 from ringcast.site import Site
 
 USUAL_SPEED = 8.0  # m a day, where one date cannot show it
-SPEED_QUANTILES = (0.1, 0.3, 0.5, 0.7, 0.9)
+FUTURES = (0.1, 0.3, 0.5, 0.7, 0.9)  # the quantiles that stand for what may come
 SPEED_DOUBT = np.array([0.6, 0.9, 1.0, 1.1, 1.3])  # a few weeks understate how the pace varies
 LEAST_STEP_MM = 3.0  # a smaller step in the long section is no evidence of a face
 HALF_SETTLED_M = 6.0  # behind the face, on the curve that is assumed before any is learnt
@@ -42,7 +42,7 @@ class Face:
         """Five equally likely speeds for the days to come, from the last eight weeks'."""
         ends = np.arange(self.day[-1], max(self.day[0] + 7, self.day[-1] - 56), -1.0)
         weekly = (self.at(ends) - self.at(ends - 7)) / 7 if len(ends) else [self.speed]
-        return np.quantile(weekly, SPEED_QUANTILES) * SPEED_DOUBT
+        return np.quantile(weekly, FUTURES) * SPEED_DOUBT
 
     def at(self, day: Floats | float, speed: float | None = None) -> Floats:
         """Where the face is, if it goes on at `speed` from the end of its track."""

@@ -91,7 +91,7 @@ class Records:
 
     def total(self, values: Floats) -> Floats:
         """The sum of each marker's values."""
-        return np.bincount(self.marker, values, len(self.names))
+        return np.bincount(self.marker, values, len(self.names)).astype(float)
 
     def time(self, day: Any) -> Any:
         """Days from the latest survey as times in the site's own terms."""

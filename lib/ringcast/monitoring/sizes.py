@@ -18,16 +18,16 @@ FLANK_SHARE = 0.15  # of a marker's own spread that stays where the trough has d
 
 
 @dataclass(frozen=True, eq=False)
-class Sizes:
-    """A normal distribution of each marker's final settlement, in mm."""
+class Normal:
+    """A normal distribution for each marker, in mm."""
 
     mean: Floats
     variance: Floats
 
-    def given(self, own: "Sizes") -> "Sizes":
+    def given(self, own: "Normal") -> "Normal":
         """This distribution, updated by what the markers' own readings say."""
         gain = self.variance / (self.variance + own.variance)
-        return Sizes(self.mean + gain * (own.mean - self.mean), (1 - gain) * self.variance)
+        return Normal(self.mean + gain * (own.mean - self.mean), (1 - gain) * self.variance)
 
 
 def lines(records: Records) -> Rows:
@@ -39,7 +39,7 @@ def lines(records: Records) -> Rows:
     return np.unique(key, return_inverse=True)[1]
 
 
-def from_neighbours(records: Records, own: Sizes, baseline_mm: Floats) -> Sizes:
+def from_neighbours(records: Records, own: Normal, baseline_mm: Floats) -> Normal:
     """Each marker's size as all the others foretell it.
 
     size = T(offset) S(x) + a part of the marker's own. T is Peck's trough, corrected for each
@@ -47,7 +47,7 @@ def from_neighbours(records: Records, own: Sizes, baseline_mm: Floats) -> Sizes:
     """
     placed = ~np.isnan(records.along_m)
     if not placed.any():
-        return Sizes(np.full(len(placed), USUAL_SIZE_MM), np.full(len(placed), SIZE_DOUBT_MM**2))
+        return Normal(np.full(len(placed), USUAL_SIZE_MM), np.full(len(placed), SIZE_DOUBT_MM**2))
     along = np.where(placed, records.along_m, np.nanmin(records.along_m) - 1e4)
     places, section = np.unique(along, return_inverse=True)
     weight = 1 / (own.variance + 1)
@@ -83,7 +83,7 @@ def from_neighbours(records: Records, own: Sizes, baseline_mm: Floats) -> Sizes:
     chance = np.exp(evidence - evidence.max())
     chance /= chance.sum()
     size = share * (mean + (pull / precision) @ chance)
-    return Sizes(size, (share[:, None] ** 2 / precision + nugget) @ chance)
+    return Normal(size, (share[:, None] ** 2 / precision + nugget) @ chance)
 
 
 def _sweep(places: Floats, told: Floats, length: Floats, variance: Floats) -> tuple[Floats, Floats]:

@@ -38,7 +38,7 @@ def shared_trough(
     def misfit(x: Floats) -> Floats:
         share = gaussian(offset_m, free * x[0], USUAL_WIDTH_M * np.exp(x[1]))
         depth = np.bincount(section, weight * share * mm)
-        depth /= np.bincount(section, weight * share**2) + 1e-9
+        depth = depth / (np.bincount(section, weight * share**2) + 1e-9)
         prior = x / (CENTRE_DOUBT_M, WIDTH_DOUBT)
         return np.r_[np.sqrt(weight) * (mm - depth[section] * share), prior]
 
@@ -74,7 +74,7 @@ def cross_sections(
         spread = (1e-3, spread[1])
     bore_m2 = np.pi * diameter_m**2 / 4 if diameter_m else np.nan
     rows = {
-        position: _section(*rows.to_numpy(float).T, shared, spread, noise_mm, level, bore_m2)
+        position: _section(rows.to_numpy(float), shared, spread, noise_mm, level, bore_m2)
         for position, rows in points.groupby("position")[["offset_m", "mm"]]
     }
     table = pd.DataFrame.from_dict(rows, orient="index", columns=COLUMNS, dtype=float)
@@ -82,8 +82,7 @@ def cross_sections(
 
 
 def _section(
-    offset: Floats,
-    mm: Floats,
+    points: Floats,
     shared: tuple[float, float],
     spread: tuple[float, float],
     noise_mm: float,
@@ -91,6 +90,7 @@ def _section(
     bore_m2: float,
 ) -> Floats:
     """One row of `COLUMNS`. The bands carry the fit's covariance through each measure."""
+    offset, mm = points.T
 
     def residual(x: Floats) -> Floats:
         return mm - x[0] * gaussian(offset, x[1], np.exp(x[2]))
