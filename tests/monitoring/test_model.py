@@ -37,10 +37,10 @@ def test_markers_near_the_face_are_forecast_from_those_behind(change, second_tun
         simulated = simulate_site(seed, second_tunnel=second_tunnel)
         site = change(simulated.site.as_of(simulated.truth.index[TODAY]))
         near = (site.markers.position - simulated.face.iloc[TODAY]).abs() * RING_M <= 30
-        truth = -simulated.truth.iloc[TODAY + 14][site.markers.index]
+        truth = simulated.truth.iloc[TODAY + 14][site.markers.index]
         made = SiteModel().fit(site).predict(14)
         errors += list((truth - made.quantile(0.5))[near].abs())
-        last += list((truth + site.latest.settlement_mm)[near].abs())
+        last += list((truth - site.latest.settlement_mm)[near].abs())
         inside += list(truth.between(made.quantile(0.05), made.quantile(0.95)))
     assert np.mean(errors) < 0.4 * np.mean(last)
     assert np.mean(inside) > 0.85
@@ -51,7 +51,7 @@ def test_a_marker_with_no_reading_is_forecast_from_the_others():
     site = simulated.site
     model = SiteModel().fit(replace(site, readings=site.readings.query("marker != 'S9-4'")))
     forecast = model.predict(0).quantile(0.5)[site.markers.index.get_loc("S9-4")]
-    assert forecast == pytest.approx(-simulated.truth["S9-4"].iloc[-1], rel=0.12)
+    assert forecast == pytest.approx(simulated.truth["S9-4"].iloc[-1], rel=0.12)
 
 
 def test_the_face_is_found_from_the_markers_alone():
@@ -66,8 +66,8 @@ def test_the_sign_and_the_direction_of_the_drive_change_nothing():
     readings = site.readings.eval("settlement_mm = -settlement_mm\nface = 900 - face")
     markers = site.markers.eval("position = 900 - position")
     turned = Site(markers, readings, decreasing=True, stated_down="positive")
-    forecasts = [SiteModel().fit(each).predict(7).quantile(0.9) for each in (site, turned)]
-    np.testing.assert_allclose(*forecasts, atol=1e-3)
+    one, other = (SiteModel().fit(each).predict(7) for each in (site, turned))
+    np.testing.assert_allclose(one.quantile(0.9), -other.quantile(0.1), atol=1e-3)
 
 
 @pytest.mark.parametrize(

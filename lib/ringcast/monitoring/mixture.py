@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from ringcast.arrays import Floats
 
+BAND = ["forecast_mm", "lower_mm", "upper_mm"]
 T_SCALE = 0.8  # over a normal's deviation, at which their 90% bands about agree
 
 
@@ -39,3 +41,12 @@ class Mixture:
             under = self.below(middle) < chance
             low, high = np.where(under, middle, low), np.where(under, high, middle)
         return (low + high) / 2
+
+    def outside(self, lower: Floats | float, upper: Floats | float) -> Floats:
+        """The probability of a value outside two limits, either of which may be infinite."""
+        return self.below(lower) + 1 - self.below(upper)
+
+    def band(self, level: float) -> pd.DataFrame:
+        """The median as `forecast_mm`, and the central band's `lower_mm` and `upper_mm`."""
+        chances = 0.5, (1 - level) / 2, (1 + level) / 2
+        return pd.DataFrame(dict(zip(BAND, map(self.quantile, chances), strict=True)))

@@ -32,7 +32,7 @@ class SiteModel:
     The curve is the site's, and the sizes vary smoothly along the drive and as Peck's trough across
     it. A marker's own movement is a random walk, a rate that dies away, and rare steps and
     breakaways. Its neighbours give its size a prior, and a switching filter takes it from there.
-    Settlement is positive inside the model, and days count from the latest survey.
+    Days count from the latest survey. Except in forecasts, settlement is positive.
 
     Attributes:
         records_, face_, shared_: The readings, the face's track or None, and what markers share.
@@ -43,7 +43,7 @@ class SiteModel:
     >>> readings = pd.DataFrame({"marker": "A", "time": range(9)}).eval("settlement_mm = -2 * time")
     >>> model = SiteModel().fit(Site(pd.DataFrame(index=["A"]), readings))
     >>> model.predict(1).quantile(0.5).round()
-    array([18.])
+    array([-18.])
     """
 
     def fit(self, site: Site) -> Self:
@@ -56,7 +56,7 @@ class SiteModel:
         return self
 
     def predict(self, day: float | Floats) -> Mixture:
-        """The distribution of each marker's reading on a day."""
+        """The distribution of each marker's reading on a day, in mm and in the files' sign."""
         records, shared = self.records_, self.shared_
         days = np.maximum(day - np.nan_to_num(records.last(records.day)), 0)
         reached = np.nan_to_num(records.last(shared.progress_))
@@ -100,7 +100,7 @@ class SiteModel:
         mean, variance = np.swapaxes(made, 0, 1).reshape(2, -1, count)
         weight = np.tile(belief.chance * np.repeat(weights, count), (len(made), 1)) / len(made)
         scale = T_SCALE * np.sqrt(variance + self.shared_.common_mm_**2)
-        return Mixture(weight.reshape(-1, count), mean, scale)
+        return Mixture(weight.reshape(-1, count), self.records_.down * mean, scale)
 
     def _grid(self) -> tuple[Dynamics, Floats]:
         """The settings that the filter chooses from, and the log of their prior."""
