@@ -10,10 +10,11 @@ if TYPE_CHECKING:
     from ringcast.forecasting.backtest import backtest
     from ringcast.forecasting.forecast import forecast
     from ringcast.io.assemble import read
+    from ringcast.monitoring.monitor import monitor
     from ringcast.parallel import workers
     from ringcast.selection.select import select
 
-__all__ = ["Drive", "InputError", "backtest", "forecast", "read", "select", "workers"]
+__all__ = ["Drive", "InputError", "backtest", "forecast", "monitor", "read", "select", "workers"]
 
 # torch-geometric imports a progress widget that we never show.
 warnings.filterwarnings("ignore", "IProgress not found")
@@ -25,6 +26,7 @@ _HOMES = {
     "InputError": "errors",
     "backtest": "forecasting.backtest",
     "forecast": "forecasting.forecast",
+    "monitor": "monitoring.monitor",
     "select": "selection.select",
     "workers": "parallel",
     "read": "io.assemble",

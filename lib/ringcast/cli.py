@@ -190,14 +190,53 @@ def select(
     _tell(result.drive, lines, out, report)
 
 
+@reading_command
+def monitor(
+    reading: dict[str, Any],
+    surveys: Annotated[list[Path], typer.Argument(help="Survey tables, or daily reports.")],
+    out: Out,
+    log: Annotated[Path | None, typer.Option(help="A dated ring log, to place the face.")] = None,
+    as_of: Annotated[str | None, typer.Option(help="Use only what was known on this date.")] = None,
+    ahead: Annotated[int, typer.Option(help="Days to forecast after the latest survey.")] = 14,
+    level: Level = 0.9,
+    limits: Limits = None,
+    rate_limit: Annotated[float | None, typer.Option(help="In mm a day, either way.")] = None,
+    diameter: Annotated[
+        float | None, typer.Option(help="The bore's in m, for volume loss.")
+    ] = None,
+    report: Report = True,
+    seed: Seed = 0,
+) -> None:
+    """Forecast every marker of a site, worst first. It uses one core, and no seed changes it."""
+    from ringcast.report.wording import monitoring as wording
+
+    options = {"as_of": as_of, "ahead": ahead, "level": level, "limits": limits or None}
+    options |= {"rate_limit": rate_limit, "diameter": diameter}
+    result = ringcast.monitor(surveys, log, **options | reading)
+    result.write(out, report)
+    print(*wording.alarms(result), wording.verdict(result), sep="\n")
+    lines = [*result.site.doubts, wording.survey(result), wording.worst(result)]
+    _tell(result.drive, lines + [wording.record(result)] if report else lines, out, report)
+
+
 @app.command()
-def example(out: Annotated[Path, typer.Argument(help="The CSV file to create.")]) -> None:
+def example(
+    out: Annotated[Path, typer.Argument(help="The CSV file to create.")],
+    site: Annotated[
+        bool, typer.Option("--site", help="Write surveys for monitor instead.")
+    ] = False,
+) -> None:
     """Write a simulated log of 500 rings, to try the other commands on."""
     from ringcast import resources
+    from ringcast.datasets.shield_site import example_site
     from ringcast.io import output
+    from ringcast.site import SIMULATED
 
     if out.exists():
         raise InputError(f"{out} exists already. Choose another name.")
+    if site:
+        output.write_csv(example_site().table(), out, caveat=SIMULATED)
+        return
     with output.whole(out) as draft:
         draft.write_bytes((resources.DATA / "example_drive.csv").read_bytes())
 

@@ -1,6 +1,6 @@
 """Simulated surveys of a shield drive. None of its curves is one that `monitor` fits."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -125,6 +125,12 @@ def simulate_site(
         pd.DataFrame(100 * area_m2 / (np.pi * DIAMETER_M**2 / 4), dates, rings),
         None if broken is None else layout.index[broken],
     )
+
+
+def example_site() -> ShieldSite:
+    """A site surveyed up to its 46th day, when a marker has been breaking away for three days."""
+    simulated = simulate_site(0, breakaway=(42, 2.0))
+    return replace(simulated, site=simulated.site.as_of(simulated.truth.index[45]))
 
 
 def _layout(markers: int) -> pd.DataFrame:

@@ -37,7 +37,9 @@ def latest(site: Site) -> pd.DataFrame:
     read = read.fillna({"day": 0}).assign(doubt=~read.index.isin(site.measured.index))
     read = read.sort_values(["day", "doubt"], ascending=[True, False], kind="stable")
     last = read.drop_duplicates("marker", keep="last").set_index("marker")
-    earlier = read[~read["doubt"] & (read["day"] <= read["marker"].map(last["day"]) - LEAST_RATE_DAYS)]
+    earlier = read[
+        ~read["doubt"] & (read["day"] <= read["marker"].map(last["day"]) - LEAST_RATE_DAYS)
+    ]
     before = earlier.drop_duplicates("marker", keep="last").set_index("marker")
     rate = (last["settlement_mm"] - before["settlement_mm"]) / (last["day"] - before["day"])
     table = {
@@ -77,7 +79,7 @@ def ranked(table: pd.DataFrame, breaches: pd.DataFrame, down: int) -> pd.DataFra
     ).fillna("")
     to_check = (reasons[["moved", "doubt", "once"]] != "").any(axis=1)
     is_soon = table["days_to_limit"] <= SOON_DAYS
-    tiers = [breaks, is_past, is_fast, is_soon, to_check, table["p_beyond_limits"] >= AMBER_CHANCE]
+    tiers = [breaks, is_past, is_soon, is_fast, to_check, table["p_beyond_limits"] >= AMBER_CHANCE]
     table = table.assign(
         status=np.select(
             [breaks, is_past, is_fast, to_check],
@@ -95,7 +97,7 @@ def ranked(table: pd.DataFrame, breaches: pd.DataFrame, down: int) -> pd.DataFra
             "days": table["days_to_limit"],
             "speed": -table["rate_mm_day"].abs().where(breaks),
             "excess": -excess.where(is_past),
-            "chance": -table["p_beyond_limits"].round(2),
+            "chance": -table["p_beyond_limits"].where(table["alert"] != GREEN),
             "depth": -down * table["forecast_mm"],
         }
     )

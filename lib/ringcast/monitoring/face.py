@@ -58,22 +58,30 @@ class Face:
         return np.interp(along_m, self.along_m, self.day) + before + after
 
 
-def find_face(site: Site, records: Records) -> Face | None:
-    """The track from the surveys' face column, or the dated log, or else the markers' movement."""
+def possible_tracks(site: Site, records: Records) -> list[Face | None]:
+    """The track from the surveys' face column, or the dated log, or else the markers' movement.
+
+    A log gives two, since a survey may come before or after the rings that bear its date.
+    """
     if np.isnan(records.along_m).all():
-        return None
+        return [None]
     stated = site.readings[["time", "face"]].dropna(subset="face").drop_duplicates()
     day = days_since(stated["time"], records.now) if records.now is not None else 0.0
-    track = pd.DataFrame({"day": day, "along": stated["face"].astype(float)}).dropna()
-    if track.empty:
-        day = days_since(site.rings["time"], records.now)
-        track = pd.DataFrame({"day": day, "along": site.rings.index}).dropna()
-    if track.empty:
-        return _inferred(records)
-    along = (records.metres * track["along"]).groupby(track["day"]).max()
-    # The median of three keeps one mistyped face from carrying the track forward.
-    along = along.rolling(3, center=True).median().fillna(along).cummax()
-    return Face(along.index.to_numpy(float), along.to_numpy(float))
+    track = pd.DataFrame({"day": day, "at": stated["face"].astype(float)}).dropna()
+    if len(track):
+        along = (records.metres * track["at"]).groupby(track["day"]).median()
+        # The median of three keeps one mistyped face from carrying the track forward.
+        return [_track(along.rolling(3, center=True).median().fillna(along))]
+    day = days_since(site.rings["time"], records.now)
+    if np.isnan(day).all():
+        return [_inferred(records)]
+    rings = pd.Series(records.metres * site.rings.index.to_numpy(float)).groupby(day)
+    return [_track(rings.max()), _track(rings.min())]
+
+
+def _track(along_m: pd.Series) -> Face:
+    """The track through places by day."""
+    return Face(along_m.index.to_numpy(float), along_m.cummax().to_numpy(float))
 
 
 def _inferred(records: Records) -> Face | None:

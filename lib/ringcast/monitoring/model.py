@@ -9,7 +9,7 @@ from scipy.special import ndtri, softmax
 
 from ringcast.arrays import Floats, Rows
 from ringcast.monitoring import switching
-from ringcast.monitoring.face import FUTURES, find_face
+from ringcast.monitoring.face import FUTURES, possible_tracks
 from ringcast.monitoring.mixture import T_SCALE, Mixture
 from ringcast.monitoring.records import Records
 from ringcast.monitoring.shared import MISFIT, SharedFit
@@ -49,8 +49,9 @@ class SiteModel:
     def fit(self, site: Site) -> Self:
         """Learn from the site's measured readings."""
         self.records_ = Records.of(site)
-        self.face_ = find_face(site, self.records_)
-        self.shared_ = SharedFit(self.records_, self.face_).fit()
+        fits = [SharedFit(self.records_, face).fit() for face in possible_tracks(site, self.records_)]
+        self.shared_ = max(fits, key=lambda fit: fit.log_likelihood_)
+        self.face_ = self.shared_.face
         self.dynamics_, self.weights_ = self._likeliest_dynamics()
         *_, (self.belief_, _) = self._follow(np.arange(len(site.markers)), self.dynamics_)
         return self
@@ -129,6 +130,7 @@ class SiteModel:
         markers = np.tile(markers, many)
         belief, evidence = self._first_belief(markers, dynamics), np.zeros(len(markers))
         count, start = records.count[markers], records.start[markers]
+        alone = shared.is_alone_
         yield belief, evidence
         for k in range(1, count.max(initial=0)):
             live = np.flatnonzero(count > k)
@@ -136,7 +138,7 @@ class SiteModel:
             days = records.day[row] - records.day[row - 1]
             rise = shared.progress_[row] - shared.progress_[row - 1]
             after, likelihood = switching.update(
-                belief.take(live), dynamics.take(live), days, rise, shared.mm_[row]
+                belief.take(live), dynamics.take(live), days, rise, shared.mm_[row], alone[row]
             )
             belief.put(live, after)
             evidence[live] = memory * evidence[live] + likelihood

@@ -25,7 +25,6 @@ from ringcast.site import Site
 MOST_AHEAD = 365
 MOST_READINGS = 10_000_000
 MOST_OF_ONE_MARKER = 50_000
-EARLIER_TUNNEL_MM = 3.0  # baselines under this are survey error, and stay in the troughs
 COLUMNS = ["position", "offset_m", "date", "settlement_mm", "rate_mm_day", "status", *BAND]
 COLUMNS += ["p_beyond_limits", "days_to_limit", "alert", "reason"]
 
@@ -169,7 +168,7 @@ def _points(site: Site, model: SiteModel) -> pd.DataFrame:
     records, datum = model.records_, model.shared_.datum_.mean
     today = records.down * model.predict(0).quantile(0.5)
     mm = np.where(records.count > 2, today, records.last(records.mm))
-    if np.quantile(np.abs(datum), 0.9) > EARLIER_TUNNEL_MM:
+    if model.shared_.has_earlier_tunnel:
         mm = mm - datum
     return site.markers[["position", "offset_m"]].assign(mm=mm).dropna()
 

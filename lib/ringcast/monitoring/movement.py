@@ -6,14 +6,12 @@ import pandas as pd
 from ringcast.arrays import Floats, Mask
 from ringcast.monitoring.model import SiteModel
 from ringcast.monitoring.shared import FAR, MISFIT
-from ringcast.monitoring.switching import RATE, SIZE, STEADY
+from ringcast.monitoring.switching import BREAKAWAY_MM_DAY, RATE, SIZE, STEADY, UNUSUAL
 
 BREAKING_AWAY, CHECK, MOVING, SETTLED = "breaking away", "check", "moving", "steady"
 NOT_REACHED, READ_ONCE, NOT_READ = "not reached", "read once", "not read"
-BREAKAWAY_MM_DAY = 0.5  # the least rate of a marker's own that is called a breakaway
 MOVING_MM_DAY = 0.1
 LEAST_ODD_MM = 2.0  # nobody is sent to check less
-ODD = 4  # standard deviations
 RECENT_DAYS = 7
 FEWEST_NEIGHBOURS = 5
 STARTED = 0.15  # of the curve
@@ -24,7 +22,7 @@ def movement(model: SiteModel) -> pd.DataFrame:
     records, shared = model.records_, model.shared_
     rate, size = model.state(RATE), model.state(SIZE).quantile(0.5)
     own = rate.quantile(0.5)
-    is_sure = np.maximum(rate.quantile(0.1), -rate.quantile(0.9)) > np.abs(own) / 3
+    is_sure = np.maximum(rate.quantile(0.25), -rate.quantile(0.75)) > np.abs(own) / 3
     has_neighbours = (records.count > 1).sum() >= FEWEST_NEIGHBOURS
     if has_neighbours:
         usual = 3 * np.median(np.abs(own[records.count > 1]))
@@ -37,7 +35,7 @@ def movement(model: SiteModel) -> pd.DataFrame:
 
     breaks = is_sure & has_strayed & (np.abs(own) > np.maximum(BREAKAWAY_MM_DAY, usual))
     jumped = (model.regimes()[STEADY] < 0.5) & (np.abs(jump) > LEAST_ODD_MM)
-    deep = excess > np.maximum(ODD * np.sqrt(shared.expected_.variance), 2 * LEAST_ODD_MM)
+    deep = excess > np.maximum(UNUSUAL * np.sqrt(shared.expected_.variance), 2 * LEAST_ODD_MM)
     by_face = np.abs(size * (shared.progress(1) - shared.progress(0)))
     has_face = shared.progress(0) < shared.progress(FAR)
     mm = records.down * np.array([own, jump, strayed])
@@ -70,9 +68,11 @@ def _strayed(model: SiteModel) -> tuple[Floats, Mask]:
     # The median of three readings, so that an old blunder is no movement.
     old = (ago >= RECENT_DAYS) | records.is_first
     before = rows[old].groupby(records.marker[old]).tail(3)
-    before = before.groupby(records.marker[before.index]).median().reindex(range(len(records.names)))
+    before = (
+        before.groupby(records.marker[before.index]).median().reindex(range(len(records.names)))
+    )
     strayed = records.last(residual) - before["residual"].to_numpy()
     rise = np.abs(records.last(shared.progress_) - before["progress"].to_numpy())
     variance = 2 * shared.noise_mm_**2 + expected.variance * rise**2
     variance += (MISFIT * expected.mean) ** 2 * rise
-    return strayed, np.abs(strayed) > np.maximum(ODD * np.sqrt(variance), LEAST_ODD_MM)
+    return strayed, np.abs(strayed) > np.maximum(UNUSUAL * np.sqrt(variance), LEAST_ODD_MM)

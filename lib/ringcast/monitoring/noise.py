@@ -1,17 +1,18 @@
-"""Survey noise: its size, and the part that is common to a day."""
+"""Survey noise: its size, the part that is common to a day, and jumps that are no noise."""
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 from scipy.sparse.linalg import spsolve
 
-from ringcast.arrays import Floats
+from ringcast.arrays import Floats, Mask
 from ringcast.monitoring.records import Records
 
 USUAL_NOISE_MM = 0.3
 LEAST_NOISE_MM = 0.05
 FEWEST_FOR_COMMON = 8  # markers, so that a few that really move cannot pass for the day's error
 MOST_COMMON_MM = 1.5  # a larger shift of a whole survey may be real, and is left in
+JUMP = 3  # standard deviations
 NORMAL_MAD = 0.6745
 
 
@@ -22,6 +23,16 @@ def noise_mm(records: Records, unexplained: Floats) -> float:
     changes = np.abs(unexplained[~records.is_first])
     usual = np.full(3, USUAL_NOISE_MM)
     return max(float(np.median(np.r_[changes / NORMAL_MAD / np.sqrt(2), usual])), LEAST_NOISE_MM)
+
+
+def is_alone(records: Records, surprise: Floats) -> Mask:
+    """Whether each reading lacks a witness: another of its section that jumped the same way."""
+    rows = np.flatnonzero((np.abs(surprise) > JUMP) & ~records.is_first)
+    section, day = records.along_m[records.marker[rows]], np.ceil(records.day[rows])
+    jumps = pd.Series(records.marker[rows]).groupby([section, day, surprise[rows] > 0])
+    alone = np.ones(len(surprise), bool)
+    alone[rows[jumps.transform("nunique") > 1]] = False
+    return alone
 
 
 def common_error(records: Records, unexplained: Floats) -> Floats:

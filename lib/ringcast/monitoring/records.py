@@ -39,7 +39,7 @@ class Records:
 
     @classmethod
     def of(cls, site: Site) -> Self:
-        """The records of a site. The rate stated beside a lone reading gives the day before's."""
+        """The records of a site. The rate beside a first reading gives the day before's too."""
         if site.measured.empty:
             raise InputError(f"{site.name}: It has no readings.")
         read, times = site.measured, site.credible["time"].dropna()
@@ -53,8 +53,8 @@ class Records:
                 "rate": down * read["rate_mm_day"].to_numpy(float),
             }
         )
-        lone = rows.drop_duplicates("marker", keep=False).dropna()
-        eve = lone.assign(day=lone["day"] - 1, mm=lone["mm"] - lone["rate"])
+        first = rows.drop_duplicates("marker").dropna()
+        eve = first.assign(day=first["day"] - 1, mm=first["mm"] - first["rate"])
         rows = pd.concat([eve, rows]).sort_values(["marker", "day"], kind="stable")
         metres = _metres_per_position(site)
         along_m = metres * site.markers["position"].to_numpy(float)

@@ -56,7 +56,9 @@ def _morning(site: Site, time: object, ahead: int, level: float) -> list[pd.Data
     face_m = model.face_.at(0.0) if model.face_ else np.nan
     spans = sorted({0, 1, min(7, ahead), ahead})
     for shorter, span in pairwise(spans):
-        due = later[(later["time"] > time) & (later["day"].round().clip(1).between(shorter + 1, span))]
+        due = later[
+            (later["time"] > time) & (later["day"].round().clip(1).between(shorter + 1, span))
+        ]
         due = due.drop_duplicates("marker", keep="last").set_index("marker").reindex(records.names)
         band = model.predict(due["day"].fillna(0).to_numpy()).band(level)
         band = band.set_axis(records.names).assign(

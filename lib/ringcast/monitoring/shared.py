@@ -17,6 +17,7 @@ MOST_FOR_CURVE = 20_000  # readings; more would cost time and teach nothing
 UNREACHED = 0.05  # of the curve
 ZEROED_MM = 1.0  # a first reading within this of zero is the marker's datum
 MISFIT = 0.1  # of a marker from the whole curve, as a share of its size
+EARLIER_TUNNEL_MM = 3.0  # smaller baselines are survey error
 FAR = 1e4  # metres or days: long past
 UNKNOWN = 1e6  # a variance in mm2 that says nothing
 
@@ -32,6 +33,8 @@ class SharedFit:
         datum_: The same, filled in from its line of markers, and with its doubt.
         expected_: Each marker's size as the others foretell it.
         noise_mm_, common_mm_: The standard deviations of a reading, and of a whole day's survey.
+        is_alone_: Whether no other marker of its section jumped with each reading.
+        log_likelihood_: Of the changes, up to a constant.
     """
 
     def __init__(self, records: Records, face: Face | None) -> None:
@@ -62,13 +65,21 @@ class SharedFit:
             own = Normal(records.total(weight * rise * change) / precision, 1 / precision)
             self.expected_ = from_neighbours(records, own, self.baseline_)
             size = self.expected_.given(own).mean[marker]
-            trust = np.minimum(5 / (4 + (change - size * rise) ** 2 / variance), 1)  # Student's t
+            surprise = (change - size * rise) / np.sqrt(variance)
+            trust = np.minimum(5 / (4 + surprise**2), 1)  # Student's t, with four degrees
             if remaining:
                 design, weight = terms * size[sample, None], (trust / variance)[sample]
                 self.curve_ = Curve.fit(design, change[sample], weight)
                 self.progress_ = self.curve_(behind_m, age)
             self._find_noise(size * self.progress_)
+        self.log_likelihood_ = -0.5 * (5 * np.log(4 + surprise**2) + np.log(variance)).sum()
+        self.is_alone_ = noise.is_alone(records, surprise)
         return self
+
+    @property
+    def has_earlier_tunnel(self) -> bool:
+        """Whether the markers had settled before this face came."""
+        return bool(np.quantile(np.abs(self.datum_.mean), 0.9) > EARLIER_TUNNEL_MM)
 
     def progress(self, day: float | Floats, speed: float | None = None) -> Floats:
         """The share of its size that each marker has on a day, if the face goes on at `speed`."""

@@ -12,7 +12,7 @@ from typing import Any, Self
 import numpy as np
 from scipy.special import betaln
 
-from ringcast.arrays import Floats
+from ringcast.arrays import Floats, Mask
 from ringcast.monitoring.noise import LEAST_NOISE_MM
 
 LEVEL, RATE, SIZE = range(3)
@@ -30,11 +30,14 @@ TRANSITIONS = np.array(
 JUMPS = np.array([[0, 8, 3, 2], [0, 8, 3, 2], [0, 8, 3, 2], [0, 8, 3, 0.3]])
 FREEDOM = np.array([8.0, 2, 2, 2])[:, None]  # of each regime's Student's t
 LOG_T_PEAK = -betaln(0.5, FREEDOM / 2) - 0.5 * np.log(FREEDOM)
+WITNESSED = 0.05  # the factor on a blunder's chance when a neighbour jumps too
 ONSET = 0.75  # the share of the gap between two readings for which a new rate has acted
 GROWTH = 0.5  # by which a breakaway's rate is expected to grow from one reading to the next
 BREAKAWAY_DAYS = 20.0  # the time constant of its rate
+BREAKAWAY_MM_DAY = 0.5  # a smaller rate is never taken for one
+UNUSUAL = 4  # standard deviations
 RATE_WANDER = 0.3  # a rate is the less steady the greater it is, by this share of it
-RATE_DOUBT = 0.2  # of the log of a forecast's rate, after one day
+RATE_DOUBT = 0.2  # of the log of a forecast's rate, after one day; it grows for a week
 SIZE_WANDER = 0.1  # over the whole curve, as a share of the size
 NOISE_MEMORY = 0.9  # for each reading
 MOST_SURPRISE = 5.0  # in variances, that one reading adds to the noise
@@ -97,7 +100,11 @@ def _advance(
     belief: Belief, dynamics: Dynamics, days: Floats, progress: Floats, drift: Floats
 ) -> tuple[Floats, Floats]:
     """The state's mean and covariance after `days`, in which the curve rises by `progress`."""
-    lasts = np.where(np.arange(4)[:, None] == BREAKAWAY, BREAKAWAY_DAYS, dynamics.days)
+    # A rate far above the usual drift is a breakaway's, however steadily it goes on.
+    usual = (UNUSUAL * dynamics.drift) ** 2 * belief.noise + BREAKAWAY_MM_DAY**2
+    broken = 1 - 1 / (1 + (belief.mean[RATE] ** 2 / usual) ** 2)
+    broken[BREAKAWAY] = 1
+    lasts = dynamics.days + broken * (BREAKAWAY_DAYS - dynamics.days)
     kept, reach = np.exp(-days / lasts), -lasts * np.expm1(-days / lasts)
 
     def moved(state: Floats) -> Floats:
@@ -118,9 +125,12 @@ def _advance(
 
 
 def update(
-    belief: Belief, dynamics: Dynamics, days: Floats, progress: Floats, mm: Floats
+    belief: Belief, dynamics: Dynamics, days: Floats, progress: Floats, mm: Floats, alone: Mask
 ) -> tuple[Belief, Floats]:
-    """The belief after one more reading of each marker, and the reading's log likelihood."""
+    """The belief after one more reading of each marker, and the reading's log likelihood.
+
+    A jump that is not `alone` in its section is seldom a blunder.
+    """
     drift = belief.noise * dynamics.drift**2 + (RATE_WANDER * belief.mean[RATE]) ** 2
     mean, covariance = _advance(belief, dynamics, days, progress, drift)
 
@@ -136,6 +146,7 @@ def update(
     surprise = error**2 / variance
     density = LOG_T_PEAK - 0.5 * np.log(variance) - (FREEDOM + 1) / 2 * np.log1p(surprise / FREEDOM)
     joint = belief.chance[:, None] * TRANSITIONS[..., None] * np.exp(density) + 1e-300
+    joint[:, BLUNDER] *= np.where(alone, 1, WITNESSED)
     chance = joint.sum(axis=0)
     origin, likelihood = joint / chance, chance.sum(axis=0)
 
@@ -172,6 +183,6 @@ def predict(
     """
     mean, covariance = _advance(belief, dynamics, days, progress, belief.noise * dynamics.drift**2)
     own = mean[LEVEL] - belief.mean[LEVEL] - progress * belief.mean[SIZE]
-    factor = np.exp(vigour * RATE_DOUBT * np.sqrt(np.minimum(days, BREAKAWAY_DAYS)))
+    factor = np.exp(vigour * RATE_DOUBT * np.sqrt(np.minimum(days, 7)))
     factor = factor * (1 + TRANSITIONS[:, BREAKAWAY, None] * GROWTH * ONSET)
     return mean[LEVEL] + own * (factor - 1), covariance[LEVEL, LEVEL] + belief.noise

@@ -9,7 +9,8 @@ from ringcast.arrays import Floats, Rows
 
 USUAL_WIDTH_M = 7.0
 WIDTH_DOUBT, CENTRE_DOUBT_M = 0.7, 4.0  # of log i and c, before any section is seen
-WIDTH_SPREAD, CENTRE_SPREAD_M = 0.12, 1.0  # of log i and c, from one section to the next
+LEAST_SPREAD = (0.2, 0.03)  # of c in m and of log i, from one section to the next
+SHAPE_DOUBT = 0.015  # as a share of each measure, since no real trough is exactly Peck's
 LEAST_DEPTH = 5  # in noise deviations; a shallower trough has no shape to tell
 MEASURES = ("deepest_mm", "centre_m", "width_m", "volume_loss_pct", "steepest_slope")
 COLUMNS = [*MEASURES, *(f"{name}_{end}" for name in MEASURES for end in ("lower", "upper"))]
@@ -68,23 +69,28 @@ def cross_sections(
     section, offset, mm = pd.factorize(points["position"])[0], points["offset_m"], points["mm"]
     weight = np.full(len(points), noise_mm**-2)
     shared = shared_trough(section, offset.to_numpy(), mm.to_numpy(), weight)
-    telling = (points.groupby("position")["offset_m"].nunique() >= 3).sum() >= 3
-    spread = (CENTRE_SPREAD_M, WIDTH_SPREAD) if telling else (CENTRE_DOUBT_M, WIDTH_DOUBT)
-    if not offset.min() < 0 < offset.max():
-        spread = (1e-3, spread[1])
+    one_sided = not offset.min() < 0 < offset.max()
     bore_m2 = np.pi * diameter_m**2 / 4 if diameter_m else np.nan
-    rows = {
-        position: _section(rows.to_numpy(float), shared, spread, noise_mm, level, bore_m2)
-        for position, rows in points.groupby("position")[["offset_m", "mm"]]
-    }
-    table = pd.DataFrame.from_dict(rows, orient="index", columns=COLUMNS, dtype=float)
-    return table.assign(markers=points.groupby("position").size()).rename_axis("position")
+    sections = {at: rows.to_numpy(float) for at, rows in points.groupby("position")[["offset_m", "mm"]]}
+
+    def fitted(spread: Floats) -> pd.DataFrame:
+        spread = np.where([one_sided, False], 1e-3, spread)
+        rows = [_section(s, shared, spread, noise_mm, level, bore_m2) for s in sections.values()]
+        table = pd.DataFrame(rows, pd.Index([*sections], name="position"), COLUMNS, dtype=float)
+        return table.assign(markers=points.groupby("position").size())
+
+    free = fitted(np.array([CENTRE_DOUBT_M, WIDTH_DOUBT]))
+    telling = free[free["markers"] >= 3].dropna(subset="width_m")
+    if len(telling) < 3:
+        return free
+    apart = telling["centre_m"] - shared[0], np.log(telling["width_m"] / shared[1])
+    return fitted(np.maximum(2 * np.median(np.abs(apart), axis=1), LEAST_SPREAD))
 
 
 def _section(
     points: Floats,
     shared: tuple[float, float],
-    spread: tuple[float, float],
+    spread: Floats,
     noise_mm: float,
     level: float,
     bore_m2: float,
@@ -116,6 +122,7 @@ def _section(
     best = measures(fit.x)
     slopes = np.array([measures(fit.x + step) - best for step in 1e-6 * np.eye(3)]) / 1e-6
     deviation = np.sqrt(np.einsum("am,ab,bm->m", slopes, covariance, slopes))
+    deviation = np.hypot(deviation, SHAPE_DOUBT * best)
     if shallow:
         best[1:3] = np.nan
     reach = stdtrit(freedom, (1 + level) / 2) * deviation

@@ -1,5 +1,6 @@
 """Show a notebook's results, each labelled with the data that it came from."""
 
+import html
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -39,6 +40,12 @@ class Page:
         first = [f"**{escape_markdown(alarm)}**" for alarm in alarms]
         label = f"**Data: {escape_markdown(self._label())}.**"
         self.say("\n\n".join([*first, label, *map(escape_markdown, sentences)]))
+
+    def verdict(self, colour: str, sentences: Iterable[str]) -> None:
+        """Show plain sentences in a box that the page's style makes red, amber or green."""
+        lines = [f"<p>{html.escape(sentence)}</p>" for sentence in sentences]
+        box = f'<div class="verdict {colour} tex2jax_ignore">{"".join(lines)}</div>'
+        display({"text/html": box, "text/plain": colour}, raw=True)
 
     def facts(self, facts: Mapping[str, str]) -> None:
         """Show plain text as a list, by topic."""

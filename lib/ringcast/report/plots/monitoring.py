@@ -144,7 +144,9 @@ def _band(ax: Axes, x: object, table: pd.DataFrame, result: Monitoring, label: s
 def _limits(ax: Axes, result: Monitoring, markers: object, values: pd.Series) -> None:
     """Draw the tightest limits, and keep a breakaway's band from flattening all else."""
     bounds = result.bounds.loc[markers]
-    limits = [limit for limit in (bounds["lower"].max(), bounds["upper"].min()) if np.isfinite(limit)]
+    limits = [
+        limit for limit in (bounds["lower"].max(), bounds["upper"].min()) if np.isfinite(limit)
+    ]
     limits = [limit for limit in limits if (values * limit > 0).mean() > 0.3 or len(limits) == 1]
     for k, limit in enumerate(limits):
         ax.axhline(limit, color=style.RED, linestyle="--", linewidth=1, label="" if k else "limit")

@@ -80,7 +80,7 @@ def changes(result: Monitoring) -> str:
     found = [f"Since {_day(before.model.records_.now)}, when the verdict was {before.verdict}:"]
     if (advance := abs(result.face - before.face)) >= 0:
         unit = {"ring": " rings", "chainage": " m"}.get(result.site.kind, "")
-        found.append(f"The face advanced by {advance:.0f}{unit}.")
+        found.append(f"The face went on by {advance:.0f}{unit}.")
     moved = (now["settlement_mm"] - then["settlement_mm"]).dropna()
     if moved.any():
         most = moved.abs().idxmax()
@@ -110,19 +110,34 @@ def record(result: Monitoring) -> str:
     return " ".join([text, *(caution for caution, holds in cautions.items() if holds)])
 
 
+def facts(result: Monitoring) -> dict[str, str]:
+    """What was read and what was made of it, by topic."""
+    site, shared = result.site, result.model.shared_
+    counts = site.readings["status"].value_counts().items()
+    found = {"Readings": ", ".join(f"{count:,} {status}" for status, count in counts)}
+    if shared.common_mm_:
+        found["Survey noise"] = (
+            f"{shared.noise_mm_:.2f} mm a reading, and {shared.common_mm_:.2f} mm common to a day"
+        )
+    if shared.has_earlier_tunnel:
+        found["Troughs"] = "this drive's alone: what markers read before the face came is taken off"
+    return found | ({"Notes": notes} if (notes := " ".join([*site.notes, *site.doubts])) else {})
+
+
 def marker_table(result: Monitoring) -> pd.DataFrame:
     """The markers as the report shows them."""
-    table = result.markers
+    table, ahead = result.markers, result.options["ahead"]
+    days = _fixed(table["days_to_limit"], 0).replace({"": f"over {ahead}", "0": "passed"})
     shown = {
         "marker": table["marker"],
         result.site.kind: table["position"],
         "status": table["status"],
         "reads (mm)": _fixed(table["settlement_mm"]),
         "mm a day": _fixed(table["rate_mm_day"]),
-        f"in {result.options['ahead']} days": _fixed(table["forecast_mm"]),
+        f"in {ahead} days": _fixed(table["forecast_mm"]),
         "band": _fixed(table["lower_mm"]) + " to " + _fixed(table["upper_mm"]),
         "chance past limit": table["p_beyond_limits"].dropna().map(chance),
-        "days to limit": table["days_to_limit"],
+        "days to limit": days.where(table["p_beyond_limits"].notna()),
     }
     return pd.DataFrame(shown).dropna(axis=1, how="all")
 
