@@ -6,10 +6,11 @@ import pandas as pd
 from ringcast.arrays import Floats, Mask
 from ringcast.monitoring.model import SiteModel
 from ringcast.monitoring.shared import FAR, MISFIT
-from ringcast.monitoring.switching import BREAKAWAY_MM_DAY, RATE, SIZE, STEADY, UNUSUAL
+from ringcast.monitoring.switching import RATE, SIZE, STEADY, UNUSUAL
 
 BREAKING_AWAY, CHECK, MOVING, SETTLED = "breaking away", "check", "moving", "steady"
 NOT_REACHED, READ_ONCE, NOT_READ = "not reached", "read once", "not read"
+BREAKAWAY_MM_DAY = 0.5  # the least rate of a marker's own that is called a breakaway
 MOVING_MM_DAY = 0.1
 LEAST_ODD_MM = 2.0  # nobody is sent to check less
 RECENT_DAYS = 7

@@ -34,7 +34,7 @@ WITNESSED = 0.05  # the factor on a blunder's chance when a neighbour jumps too
 ONSET = 0.75  # the share of the gap between two readings for which a new rate has acted
 GROWTH = 0.5  # by which a breakaway's rate is expected to grow from one reading to the next
 BREAKAWAY_DAYS = 20.0  # the time constant of its rate
-BREAKAWAY_MM_DAY = 0.5  # a smaller rate is never taken for one
+LASTING_MM_DAY = 1.0  # a smaller steady rate dies away like any drift
 UNUSUAL = 4  # standard deviations
 RATE_WANDER = 0.3  # a rate is the less steady the greater it is, by this share of it
 RATE_DOUBT = 0.2  # of the log of a forecast's rate, after one day; it grows for a week
@@ -101,10 +101,10 @@ def _advance(
 ) -> tuple[Floats, Floats]:
     """The state's mean and covariance after `days`, in which the curve rises by `progress`."""
     # A rate far above the usual drift is a breakaway's, however steadily it goes on.
-    usual = (UNUSUAL * dynamics.drift) ** 2 * belief.noise + BREAKAWAY_MM_DAY**2
+    usual = (UNUSUAL * dynamics.drift) ** 2 * belief.noise + LASTING_MM_DAY**2
     broken = 1 - 1 / (1 + (belief.mean[RATE] ** 2 / usual) ** 2)
     broken[BREAKAWAY] = 1
-    lasts = dynamics.days + broken * (BREAKAWAY_DAYS - dynamics.days)
+    lasts = dynamics.days + broken * np.maximum(BREAKAWAY_DAYS - dynamics.days, 0)
     kept, reach = np.exp(-days / lasts), -lasts * np.expm1(-days / lasts)
 
     def moved(state: Floats) -> Floats:
