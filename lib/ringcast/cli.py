@@ -210,13 +210,13 @@ def monitor(
     """Forecast every marker of a site, worst first. It uses one core, and no seed changes it."""
     from ringcast.report.wording import monitoring as wording
 
-    options = {"as_of": as_of, "ahead": ahead, "level": level, "limits": limits or None}
-    options |= {"rate_limit": rate_limit, "diameter": diameter}
+    options: dict[str, Any] = {"as_of": as_of, "ahead": ahead, "level": level}
+    options |= {"limits": limits or None, "rate_limit": rate_limit, "diameter": diameter}
     result = ringcast.monitor(surveys, log, **options | reading)
     result.write(out, report)
     print(*wording.alarms(result), wording.verdict(result), sep="\n")
     lines = [*result.site.doubts, wording.survey(result), wording.worst(result)]
-    _tell(result.drive, lines + [wording.record(result)] if report else lines, out, report)
+    _tell(result.drive, [*lines, wording.record(result)] if report else lines, out, report)
 
 
 @app.command()

@@ -11,7 +11,7 @@ import pandas as pd
 from ringcast import metrics
 from ringcast.drive import Drive
 from ringcast.errors import InputError
-from ringcast.forecasting import bands
+from ringcast.forecasting import bands, by_date
 from ringcast.forecasting.forecasters import FORECASTERS, Forecaster
 from ringcast.io import results
 from ringcast.io.assemble import as_drive
@@ -77,7 +77,7 @@ def backtest(
     """
     drive = as_drive(drive)
     models = models.lower().replace(",", " ").split() if isinstance(models, str) else models
-    known = FORECASTERS | dict(forecasters or {})
+    known = FORECASTERS | by_date.forecasters(drive, level) | dict(forecasters or {})
     readings = drive.settlement.dropna()
     _check(drive, models, [*known, "ensemble"], start, lead, level)
     rows = range(max(start - WARM_UP - lead + 1, 2 * lead + 3), len(readings))
@@ -97,7 +97,8 @@ def backtest(
         if scale is None:
             scale = bands.running_scale(forecast - observed).shift(lead)
         table = pd.DataFrame({"model": name, "observed_mm": observed})
-        tables.append(table.join(bands.band(forecast, scale, level)).iloc[start - rows[0] :])
+        band = run(name) if "lower_mm" in run(name) else bands.band(forecast, scale, level)
+        tables.append(table.join(band).iloc[start - rows[0] :])
     forecasts = pd.concat(tables).rename_axis("position").reset_index()
     options = {"start": start, "lead": lead, "level": level, "seed": seed}
     return Backtest(forecasts, score(forecasts, level), drive, options)

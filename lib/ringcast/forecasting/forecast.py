@@ -8,21 +8,27 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ringcast.arrays import Mask
+from ringcast.arrays import Mask, Rows
 from ringcast.drive import Drive
 from ringcast.errors import InputError
-from ringcast.forecasting import bands, floors
+from ringcast.forecasting import bands, by_date, floors
 from ringcast.forecasting.backtest import Backtest, backtest
 from ringcast.forecasting.default import Ringcast, usual_gap
 from ringcast.io import results
 from ringcast.io.assemble import Given, as_drive
 from ringcast.limits import Limits, breaches
+from ringcast.monitoring.finals import finals, shows_movement
+from ringcast.monitoring.mixture import BAND, Mixture
+from ringcast.monitoring.monitor import Monitoring, monitor
 from ringcast.phrases import some
 
 FEWEST_READINGS = 8
 FEWEST_CHECKS = 5  # past forecasts at a distance, before a probability is given there
 SMALL_CHANCE = 0.5  # not stated where an input is unlike any that the drive has met
 MOST_AHEAD = 10_000
+MODELS = ("ringcast", "last", "mean")
+COLUMNS = [*BAND, "p_beyond_limits", "checked", "inputs_known", "inputs_outside", "inputs_missing"]
+COLUMNS += ["moving_mm", "inputs_unprecedented"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +47,7 @@ class Forecast:
         overshoots: By position, how far moving markers already lie below what the model expects.
         limits: Those limits as `lower` and `upper`, of which one may be infinite.
         breaches: The readings that have passed a limit, as `ringcast.limits.breaches` gives them.
+        watched: What `monitor` makes of the markers, if some are still moving.
     """
 
     forecasts: pd.DataFrame
@@ -50,6 +57,7 @@ class Forecast:
     overshoots: pd.Series
     limits: Limits | None
     breaches: pd.DataFrame
+    watched: Monitoring | None
 
     def write(self, folder: str | Path, report: bool = True) -> None:
         """Write `forecast.csv`, `backtest.csv`, `scores.csv`, any `breaches.csv` and a report."""
@@ -88,14 +96,59 @@ def forecast(
     drive = as_drive(drive)
     limits = Limits.of(limits, drive.down)
     _check(drive, ahead, limits)
-    model = Ringcast(longer := _extended(drive, ahead))
-    start = min(20, max(6, len(model.read) // 2))
-    replay = {"ringcast": lambda _, numbers, lead, seed: model.replay(numbers, lead)}
-    past = backtest(
-        drive, ["ringcast", "last", "mean"], start=start, level=level, forecasters=replay
+    longer, down = _extended(drive, ahead), drive.downward
+    rows = np.arange(np.flatnonzero(drive.settlement.notna())[-1] + 1, len(longer))
+    start = min(20, max(6, drive.settlement.count() // 2))
+    # Settings are worth using for a marker, until it moves in a way that they cannot explain.
+    is_marker = by_date.is_in_time(drive) and (
+        drive.inputs.columns.empty or by_date.is_breaking_away(drive)
+    )
+    method = _of_marker if is_marker else _along_drive
+    table, past, overshoots = method(drive, longer, rows, start, level, limits)
+
+    moving = drive.moving.reindex(table.index).to_numpy()
+    table[BAND] = down * np.fmax(down * table[BAND], down * moving[:, None])
+    chances = table["p_beyond_limits"].where(table["checked"]).to_numpy()
+    if limits:
+        anywhere, here = floors.least_chances(drive, limits, table.index)
+        chances = np.fmax(np.maximum(chances, anywhere), here)
+    unfounded = (table["inputs_unprecedented"] != "") & (chances < SMALL_CHANCE)
+    table = table.assign(p_beyond_limits=np.where(unfounded, np.nan, chances), moving_mm=moving)
+    options = {"ahead": ahead, "level": level, "limits": limits and tuple(limits)}
+    table, site = table[COLUMNS].rename_axis("position").reset_index(), drive.as_site()
+    watched = None
+    if len(drive.moving) and shows_movement(site):
+        watched = monitor(site, level=level, limits=limits)
+    return Forecast(
+        table, past, drive, options, overshoots, limits, breaches(site, limits), watched
     )
 
-    rows = np.arange(model.read[-1] + 1, len(longer))
+
+def _of_marker(
+    drive: Drive, longer: Drive, rows: Rows, start: int, level: float, limits: Limits | None
+) -> tuple[pd.DataFrame, Backtest, pd.Series]:
+    """One marker's next readings, from the site model."""
+    drive = replace(drive, inputs=drive.inputs[[]])
+    read = drive.distance[drive.settlement.notna()]
+    days = longer.distance[rows] - read[-1]
+    checks = np.count_nonzero(len(read) - bands.HORIZONS >= FEWEST_CHECKS)
+    table = _summary(by_date.ahead(drive, days), level, limits).assign(
+        checked=days / usual_gap(np.diff(read)[-5:].tolist()) <= checks + 1e-9,
+        inputs_known=False,
+        **dict.fromkeys(["inputs_outside", "inputs_missing", "inputs_unprecedented"], ""),
+    )
+    past = backtest(drive, MODELS, start=start, level=level)
+    return table.set_axis(longer.position[rows]), past, drive.moving
+
+
+def _along_drive(
+    drive: Drive, longer: Drive, rows: Rows, start: int, level: float, limits: Limits | None
+) -> tuple[pd.DataFrame, Backtest, pd.Series]:
+    """Final settlements from the drive's readings and inputs, or from a marker well under way."""
+    model = Ringcast(longer)
+    replay = {"ringcast": lambda _, numbers, lead, seed: model.replay(numbers, lead)}
+    past = backtest(drive, MODELS, start=start, level=level, forecasters=replay)
+
     known = longer.inputs.iloc[rows].notna().any(axis=1).to_numpy()
     mean, scale = model.forecast(rows)
     if not known.all() and len(longer.inputs.columns):
@@ -110,29 +163,28 @@ def forecast(
     overshoots = _overshoots(drive, ahead_mm)
     scale = np.maximum(scale, overshoots.to_numpy().max(initial=0) / 2)
     table = bands.band(down * np.fmax(down * ahead_mm, down * moving), scale, level)
-    checked = model.steps(rows) <= np.count_nonzero(model.errors.counts >= FEWEST_CHECKS) + 1e-9
     chances = bands.beyond(table["forecast_mm"].to_numpy(), scale, limits) if limits else np.nan
-    chances = np.where(checked, chances, np.nan)
-    if limits:
-        anywhere, here = floors.least_chances(drive, limits, ahead_mm.index)
-        chances = np.fmax(np.maximum(chances, anywhere), here)
-    table = down * np.fmax(down * table, down * moving[:, None])
-    unprecedented = model.candidates.unprecedented(rows, model.last)
-    unfounded = unprecedented.any(axis=1) & (chances < SMALL_CHANCE)
+    checks = np.count_nonzero(model.errors.counts >= FEWEST_CHECKS)
     table = table.assign(
-        p_beyond_limits=np.where(unfounded, np.nan, chances),
-        checked=checked,
+        p_beyond_limits=chances,
+        checked=model.steps(rows) <= checks + 1e-9,
         inputs_known=known,
         inputs_outside=_named(drive, model.candidates.strays(rows, model.last)),
         inputs_missing=_named(
             drive, longer.inputs.iloc[rows].isna().to_numpy(bool) & known[:, None]
         ),
-        moving_mm=moving,
-        inputs_unprecedented=_named(drive, unprecedented),
+        inputs_unprecedented=_named(drive, model.candidates.unprecedented(rows, model.last)),
     )
-    options = {"ahead": ahead, "level": level, "limits": limits and tuple(limits)}
-    table, passed = table.rename_axis("position").reset_index(), breaches(drive.as_site(), limits)
-    return Forecast(table, past, drive, options, overshoots, limits, passed)
+    if len(drive.moving) and shows_movement(drive.as_site()):
+        places, ends = finals(drive.as_site())
+        own = _summary(ends, level, limits).set_axis(places.index)
+        table.update(own[places["moving"] & places["telling"]])
+    return table, past, overshoots
+
+
+def _summary(forecast: Mixture, level: float, limits: Limits | None) -> pd.DataFrame:
+    chances = forecast.outside(*limits) if limits else np.nan
+    return forecast.band(level).assign(p_beyond_limits=chances)
 
 
 def _overshoots(drive: Drive, forecast_mm: pd.Series) -> pd.Series:

@@ -2,7 +2,8 @@
 
 A forecaster takes a drive, the numbers of the readings to forecast, the lead and a seed. For
 reading t it may use inputs up to t, and settlement only `lead` or more readings back. It
-returns `forecast_mm` by position, and may add `scale_mm`, the mean absolute error to expect.
+returns `forecast_mm` by position, and may add `scale_mm`, the mean absolute error to expect,
+or a band of its own.
 """
 
 from collections.abc import Callable

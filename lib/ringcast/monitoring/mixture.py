@@ -1,11 +1,13 @@
 """A forecast as a mixture of Student's t distributions with four degrees of freedom."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from ringcast.arrays import Floats
+from ringcast.arrays import Floats, Rows
 
 BAND = ["forecast_mm", "lower_mm", "upper_mm"]
 T_SCALE = 0.8  # over a normal's deviation, at which their 90% bands about agree
@@ -23,6 +25,15 @@ class Mixture:
     weight: Floats
     centre: Floats
     scale: Floats
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        """Several mixtures with as many components each, side by side."""
+        return cls(*map(np.hstack, zip(*(vars(part).values() for part in parts), strict=True)))
+
+    def take(self, columns: Rows) -> Self:
+        """Some of the distributions."""
+        return type(self)(*(values[:, columns] for values in vars(self).values()))
 
     def below(self, value: Floats | float) -> Floats:
         """The probability of less than `value`."""

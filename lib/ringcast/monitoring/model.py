@@ -49,7 +49,9 @@ class SiteModel:
     def fit(self, site: Site) -> Self:
         """Learn from the site's measured readings."""
         self.records_ = Records.of(site)
-        fits = [SharedFit(self.records_, face).fit() for face in possible_tracks(site, self.records_)]
+        fits = [
+            SharedFit(self.records_, face).fit() for face in possible_tracks(site, self.records_)
+        ]
         self.shared_ = max(fits, key=lambda fit: fit.log_likelihood_)
         self.face_ = self.shared_.face
         self.dynamics_, self.weights_ = self._likeliest_dynamics()
@@ -83,10 +85,10 @@ class SiteModel:
         steps = self._follow(np.zeros(1, int), grid, 1 - 1 / SETTING_MEMORY)
         still = np.zeros((len(FUTURES), 1))
         made = [
-            vars(self._mixture(belief, grid, softmax(evidence + log_prior), gap, still))
+            self._mixture(belief, grid, softmax(evidence + log_prior), gap, still)
             for gap, (belief, evidence) in zip(gaps[:, None], steps, strict=False)
         ]
-        return Mixture(**{part: np.hstack([each[part] for each in made]) for part in made[0]})
+        return Mixture.joined(made)
 
     def _mixture(
         self, belief: Belief, settings: Dynamics, weights: Floats, days: Floats, rises: Floats

@@ -84,7 +84,8 @@ class Monitoring:
         if earlier.empty or self.site.readings["time"].isna().any():
             return None
         past = self.site.as_of(earlier.max())
-        return None if past.measured.empty else monitor(past, **self.options | {"as_of": None})
+        options: dict[str, Any] = self.options | {"as_of": None}
+        return None if past.measured.empty else monitor(past, **options)
 
     def write(self, folder: str | Path, report: bool = True) -> None:
         """Write the three tables and, with the report, `replay.csv` and `report.html`."""

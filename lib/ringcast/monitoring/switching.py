@@ -56,7 +56,8 @@ class Dynamics(_Arrays):
     Attributes:
         walk: The level's random walk in a day, in noise deviations.
         drift: The standard deviation of a marker's own rate, in noise deviations a day.
-        days: The time constant with which that rate dies away.
+        days: The time constant with which that rate dies away, if read daily. It grows with the
+            gap, since a marker is read seldom when it changes slowly.
         misfit: The level's random walk over the whole curve, as a share of the size.
     """
 
@@ -75,6 +76,7 @@ class Belief(_Arrays):
         mean, covariance: Of level, rate and size, with the regimes on the last axis but one.
         noise: The variance of the marker's recent readings, in mm2.
         seen: How many readings lie behind that.
+        gap: The days between its last two readings, and at least one.
     """
 
     chance: Floats
@@ -82,13 +84,14 @@ class Belief(_Arrays):
     covariance: Floats
     noise: Floats
     seen: Floats
+    gap: Floats
 
     @classmethod
     def start(cls, mean: Floats, covariance: Floats, noise: Floats, seen: Floats) -> Self:
         """A belief with one state for all regimes."""
         chance = np.repeat(np.eye(4)[STEADY][:, None], len(noise), axis=1)
         mean, covariance = (np.repeat(a[..., None, :], 4, axis=-2) for a in (mean, covariance))
-        return cls(chance, mean, covariance, noise, seen)
+        return cls(chance, mean, covariance, noise, seen, np.ones_like(noise))
 
     def put(self, columns: Any, other: Self) -> None:
         """Overwrite some of the markers."""
@@ -104,7 +107,8 @@ def _advance(
     usual = (UNUSUAL * dynamics.drift) ** 2 * belief.noise + LASTING_MM_DAY**2
     broken = 1 - 1 / (1 + (belief.mean[RATE] ** 2 / usual) ** 2)
     broken[BREAKAWAY] = 1
-    lasts = dynamics.days + broken * np.maximum(BREAKAWAY_DAYS - dynamics.days, 0)
+    fading = dynamics.days * belief.gap
+    lasts = fading + broken * np.maximum(BREAKAWAY_DAYS - fading, 0)
     kept, reach = np.exp(-days / lasts), -lasts * np.expm1(-days / lasts)
 
     def moved(state: Floats) -> Floats:
@@ -113,12 +117,12 @@ def _advance(
 
     covariance = moved(moved(belief.covariance).swapaxes(0, 1))
     # The rate is an Ornstein-Uhlenbeck process of variance `drift`, and the level its integral.
-    lost = -np.expm1(-days / dynamics.days)
-    integral = np.maximum(2 * days / dynamics.days - 2 * lost - lost**2, 0) * dynamics.days**2
+    lost = -np.expm1(-days / fading)
+    integral = np.maximum(2 * days / fading - 2 * lost - lost**2, 0) * fading**2
     following = (belief.mean[SIZE] ** 2 + belief.covariance[SIZE, SIZE]) * np.abs(progress)
     covariance[LEVEL, LEVEL] += drift * integral + belief.noise * dynamics.walk**2 * days
     covariance[LEVEL, LEVEL] += following * dynamics.misfit**2
-    covariance[[LEVEL, RATE], [RATE, LEVEL]] += drift * dynamics.days * lost**2
+    covariance[[LEVEL, RATE], [RATE, LEVEL]] += drift * fading * lost**2
     covariance[RATE, RATE] += drift * lost * (2 - lost)
     covariance[SIZE, SIZE] += following * SIZE_WANDER**2
     return moved(belief.mean), covariance
@@ -170,7 +174,8 @@ def update(
     seen = belief.seen + 1
     noise = belief.noise * (1 + excess * np.maximum(1 / seen, 1 - NOISE_MEMORY))
     noise = np.maximum(noise, LEAST_NOISE_MM**2)
-    return Belief(chance / likelihood, merged, spread, noise, seen), np.log(likelihood)
+    gap = np.maximum(days, 1)
+    return Belief(chance / likelihood, merged, spread, noise, seen, gap), np.log(likelihood)
 
 
 def predict(

@@ -71,7 +71,9 @@ def cross_sections(
     shared = shared_trough(section, offset.to_numpy(), mm.to_numpy(), weight)
     one_sided = not offset.min() < 0 < offset.max()
     bore_m2 = np.pi * diameter_m**2 / 4 if diameter_m else np.nan
-    sections = {at: rows.to_numpy(float) for at, rows in points.groupby("position")[["offset_m", "mm"]]}
+    sections = {
+        at: rows.to_numpy(float) for at, rows in points.groupby("position")[["offset_m", "mm"]]
+    }
 
     def fitted(spread: Floats) -> pd.DataFrame:
         spread = np.where([one_sided, False], 1e-3, spread)

@@ -1,5 +1,7 @@
 """The figures of a monitored site."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -132,16 +134,16 @@ def _grid(count: int, **options: bool) -> tuple[Figure, list[Axes]]:
     return figure, list(axes[:count])
 
 
-def _band(ax: Axes, x: object, table: pd.DataFrame, result: Monitoring, label: str) -> None:
+def _band(ax: Axes, x: Any, table: pd.DataFrame, result: Monitoring, label: str) -> None:
     ends, band = (table["lower_mm"], table["upper_mm"]), f"{result.options['level']:.0%} band"
     if len(table) > 1:
-        ax.fill_between(x, *ends, color=FORECAST, alpha=0.3, linewidth=0, label=band)  # type: ignore[arg-type]
+        ax.fill_between(x, *ends, color=FORECAST, alpha=0.3, linewidth=0, label=band)
     else:
-        ax.vlines(x, *ends, color=FORECAST, alpha=0.3, linewidth=6, label=band)  # type: ignore[arg-type]
-    ax.plot(x, table["forecast_mm"], "." if len(table) == 1 else "-", color=FORECAST, label=label)  # type: ignore[arg-type]
+        ax.vlines(x, *ends, color=FORECAST, alpha=0.3, linewidth=6, label=band)
+    ax.plot(x, table["forecast_mm"], "." if len(table) == 1 else "-", color=FORECAST, label=label)
 
 
-def _limits(ax: Axes, result: Monitoring, markers: object, values: pd.Series) -> None:
+def _limits(ax: Axes, result: Monitoring, markers: Any, values: pd.Series) -> None:
     """Draw the tightest limits, and keep a breakaway's band from flattening all else."""
     bounds = result.bounds.loc[markers]
     limits = [
@@ -152,7 +154,7 @@ def _limits(ax: Axes, result: Monitoring, markers: object, values: pd.Series) ->
         ax.axhline(limit, color=style.RED, linestyle="--", linewidth=1, label="" if k else "limit")
     low, high = min([values.min(), *limits]), max([values.max(), *limits])
     room = max(high - low, 10) / 3
-    ax.set_ylim(np.clip(ax.get_ylim(), low - room, high + room))
+    ax.set_ylim(*np.clip(ax.get_ylim(), low - room, high + room))
 
 
 def _name(ax: Axes, table: pd.DataFrame, y: str) -> None:
@@ -161,7 +163,11 @@ def _name(ax: Axes, table: pd.DataFrame, y: str) -> None:
     for row in table[table["alert"] != alerts.GREEN].itertuples():
         if all(abs(row.position - x) > np.ptp(table["position"]) / 8 for x in taken):
             taken.append(row.position)
-            look = {"size": 8, "ha": "center", "bbox": {"fc": "w", "lw": 0, "pad": 0.5}}
+            look: dict[str, Any] = {
+                "size": 8,
+                "ha": "center",
+                "bbox": {"fc": "w", "lw": 0, "pad": 0.5},
+            }
             place = row.position, getattr(row, y)
             ax.annotate(shorten(row.marker, 14), place, (0, 6), textcoords="offset points", **look)
         if len(taken) == NAMED:

@@ -4,14 +4,15 @@ import pandas as pd
 
 from ringcast.forecasting.forecast import SMALL_CHANCE, Forecast
 from ringcast.phrases import show
-from ringcast.report.wording import breaches
+from ringcast.report.wording import breaches, monitoring
 from ringcast.report.wording.numbers import chance
 from ringcast.site import BY_TIME
 
 
 def forecast_alarm(result: Forecast) -> list[str]:
-    """The line that comes before all else if a reading has passed a limit."""
-    return breaches.passed(result.breaches, result.drive.as_site())
+    """The lines that come before all else: on a passed limit, and on a marker in danger."""
+    lines = breaches.passed(result.breaches, result.drive.as_site())
+    return lines + (monitoring.urgent(result.watched) if result.watched else [])
 
 
 def forecast_answer(result: Forecast) -> list[str]:

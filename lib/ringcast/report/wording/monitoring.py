@@ -56,11 +56,28 @@ def survey(result: Monitoring) -> str:
     return f"{when} {face} {count:,} marker{'s' * (count > 1)}; downward is {site.down}."
 
 
+def urgent(result: Monitoring) -> list[str]:
+    """For another command's summary: a line on the worst marker that is about to do harm."""
+    table = result.markers
+    soon = table["days_to_limit"].between(1, alerts.SOON_DAYS)
+    rows = table[soon | (table["status"] == movement.BREAKING_AWAY)]
+    if rows.empty:
+        return []
+    others = f" Also {some(rows['marker'][1:])}." * (len(rows) > 1)
+    return [
+        f"WARNING: {_about(rows.iloc[0], result)}{others} `ringcast monitor` shows every marker."
+    ]
+
+
 def worst(result: Monitoring) -> str:
     """The first marker, with its values."""
-    row, options = result.markers.iloc[0], result.options
+    return f"Worst: {_about(result.markers.iloc[0], result)}"
+
+
+def _about(row: pd.Series, result: Monitoring) -> str:
+    options = result.options
     reads = "has no reading" if pd.isna(row.settlement_mm) else f"reads {row.settlement_mm:.1f} mm"
-    text = f"Worst: {row.marker} {reads}" + f", and {row.reason}" * bool(row.reason)
+    text = f"{row.marker} {reads}" + f", and {row.reason}" * bool(row.reason)
     text += (
         f". In {options['ahead']} days: {row.forecast_mm:.1f} mm ({options['level']:.0%} band"
         f" {row.lower_mm:.1f} to {row.upper_mm:.1f} mm)."
