@@ -132,12 +132,12 @@ def _of_marker(
     read = drive.distance[drive.settlement.notna()]
     days = longer.distance[rows] - read[-1]
     checks = np.count_nonzero(len(read) - bands.HORIZONS >= FEWEST_CHECKS)
+    past = backtest(drive, MODELS, start=start, level=level)
     table = _summary(by_date.ahead(drive, days), level, limits).assign(
         checked=days / usual_gap(np.diff(read)[-5:].tolist()) <= checks + 1e-9,
         inputs_known=False,
         **dict.fromkeys(["inputs_outside", "inputs_missing", "inputs_unprecedented"], ""),
     )
-    past = backtest(drive, MODELS, start=start, level=level)
     return table.set_axis(longer.position[rows]), past, drive.moving
 
 

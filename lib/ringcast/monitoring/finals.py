@@ -30,14 +30,17 @@ def finals(site: Site) -> tuple[pd.DataFrame, Mixture]:
         Then the distribution of each final value, in mm.
     """
     model = SiteModel().fit(site := _with_axis_markers(site))
-    along_m, face = model.records_.along_m, model.face_
-    passing = np.nan_to_num(face.passed(along_m, face.speeds()[1])) if face else 0
+    records, shared, face = model.records_, model.shared_, model.face_
+    passing = np.nan_to_num(face.passed(records.along_m, face.speeds()[1])) if face else 0
     soon, forecast = (model.predict(np.clip(passing, 0, 365) + days) for days in (SOON, FINAL))
+    # Where no face is known, a marker that was dropped before it moved says nothing of the end.
+    dropped = (records.last(records.day) < -1) & (np.abs(records.last(records.mm)) < UNSETTLED_MM)
+    dropped &= face is None
     table = site.markers[["position"]].assign(
-        soon_mm=soon.quantile(0.5),
+        soon_mm=np.where(dropped, records.down * shared.expected_.mean, soon.quantile(0.5)),
         latest_mm=site.latest["settlement_mm"],
-        telling=(model.shared_.progress(0) > TELLING) | model.shared_.has_earlier_tunnel,
-        column=np.arange(len(along_m)),
+        telling=~dropped & ((shared.progress(0) > TELLING) | shared.has_earlier_tunnel),
+        column=np.arange(len(records.names)),
     )
     latest = table.sort_values("latest_mm", key=np.abs).groupby("position")["latest_mm"].last()
     table = table.sort_values("soon_mm", key=np.abs, kind="stable").groupby("position").last()

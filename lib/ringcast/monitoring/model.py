@@ -5,7 +5,7 @@ from itertools import product
 from typing import Self
 
 import numpy as np
-from scipy.special import ndtri, softmax
+from scipy.special import softmax
 
 from ringcast.arrays import Floats, Rows
 from ringcast.monitoring import switching
@@ -13,12 +13,14 @@ from ringcast.monitoring.face import FUTURES, possible_tracks
 from ringcast.monitoring.mixture import T_SCALE, Mixture
 from ringcast.monitoring.records import Records
 from ringcast.monitoring.shared import MISFIT, SharedFit
-from ringcast.monitoring.switching import LEVEL, RATE, Belief, Dynamics
+from ringcast.monitoring.switching import CREEP, LEVEL, RATE, Belief, Dynamics
 from ringcast.site import Site
 
 # The values of `Dynamics` that a site's readings choose from, and the middle of their prior.
-WALKS, DRIFTS, RATE_DAYS, MISFITS = (0.1, 0.7), (0.03, 0.2, 1, 4), (3, 12), (0.04, MISFIT, 0.25)
-USUAL_DYNAMICS = (0.3, 0.2, 8, MISFIT)
+WALKS, DRIFTS, MISFITS = (0.1, 0.7), (0.03, 0.2, 1, 4), (0.04, MISFIT, 0.25)
+USUAL_DYNAMICS = (0.3, 0.2, MISFIT)
+CREEPS = ((0.001, 25), (0.5, 25), (0.5, 1000))  # none, as where the curve has it; slowing; steady
+VIGOURS = (-5, -0.5, 0, 0.5, 1.3)  # of own rates in each future; they stop more often than double
 MOST_FOR_DYNAMICS = 1_200  # readings that the choice is made on
 SETTING_MEMORY = 10  # readings of a lone marker; as many times more as there are markers
 MOST_FILTERS = 48  # so a few markers are followed under several settings, and many under one
@@ -67,12 +69,14 @@ class SiteModel:
         rises = np.array([shared.progress(day, speed) - reached for speed in speeds])
         return self._mixture(self.belief_, self.dynamics_, self.weights_, days, rises)
 
-    def state(self, part: int) -> Mixture:
-        """The distribution of each marker's `LEVEL`, own `RATE` or `SIZE`, at its last reading."""
+    def state(self, *parts: int) -> Mixture:
+        """The distribution of the sum of some parts of each marker's state, at its last reading."""
         belief, count = self.belief_, len(self.records_.names)
         weight = belief.chance * np.repeat(self.weights_, count)
-        scale = T_SCALE * np.sqrt(np.maximum(belief.covariance[part, part], 1e-12))
-        return Mixture(*(each.reshape(-1, count) for each in (weight, belief.mean[part], scale)))
+        mean = belief.mean[[*parts]].sum(axis=0)
+        variance = belief.covariance[np.ix_(parts, parts)].sum(axis=(0, 1))
+        scale = T_SCALE * np.sqrt(np.maximum(variance, 1e-12))
+        return Mixture(*(each.reshape(-1, count) for each in (weight, mean, scale)))
 
     def regimes(self) -> Floats:
         """The chance that each marker's last reading was in each regime, as regimes by markers."""
@@ -98,7 +102,7 @@ class SiteModel:
         dynamics = settings.take(np.repeat(np.arange(len(weights)), count))
         made = [
             switching.predict(belief, dynamics, np.tile(days, len(weights)), rise, vigour)
-            for rise, vigour in zip(np.tile(rises, len(weights)), ndtri(FUTURES), strict=True)
+            for rise, vigour in zip(np.tile(rises, len(weights)), VIGOURS, strict=True)
         ]
         mean, variance = np.swapaxes(made, 0, 1).reshape(2, -1, count)
         weight = np.tile(belief.chance * np.repeat(weights, count), (len(made), 1)) / len(made)
@@ -107,9 +111,10 @@ class SiteModel:
 
     def _grid(self) -> tuple[Dynamics, Floats]:
         """The settings that the filter chooses from, and the log of their prior."""
-        misfits = MISFITS if self.face_ else [MISFIT]
-        grid = np.array(list(product(WALKS, DRIFTS, RATE_DAYS, misfits)))
-        return Dynamics(*grid.T), -0.25 * (np.log(grid / USUAL_DYNAMICS) ** 2).sum(axis=1)
+        misfits, creeps = (MISFITS, CREEPS[:1]) if self.face_ else ([MISFIT], CREEPS)
+        settings = product(WALKS, DRIFTS, misfits, creeps)
+        grid = np.array([(*setting, *creep) for *setting, creep in settings])
+        return Dynamics(*grid.T), -0.25 * (np.log(grid[:, :3] / USUAL_DYNAMICS) ** 2).sum(axis=1)
 
     def _likeliest_dynamics(self) -> tuple[Dynamics, Floats]:
         """The settings under which a sample of the markers is likeliest, and their weights."""
@@ -152,10 +157,11 @@ class SiteModel:
         reached = np.nan_to_num(records.first(shared.progress_))[markers]
         size, doubt = shared.expected_.mean[markers], shared.expected_.variance[markers]
         noise = np.full(len(markers), shared.noise_mm_**2)
-        mean = np.stack([shared.datum_.mean[markers] + reached * size, 0 * size, size])
-        loading = np.stack([reached, 0 * size, np.ones_like(size)])
+        mean = np.stack([shared.datum_.mean[markers] + reached * size, 0 * size, size, 0 * size])
+        loading = np.stack([reached, 0 * size, np.ones_like(size), 0 * size])
         covariance = loading[:, None] * loading * doubt
         covariance[RATE, RATE] = noise * dynamics.drift**2
+        covariance[CREEP, CREEP] = dynamics.creep**2
         error = np.nan_to_num(records.first(shared.mm_)[markers] - mean[LEVEL])
         # However far a first reading lies from the neighbours', the level starts at it.
         covariance[LEVEL, LEVEL] += shared.datum_.variance[markers] + 0.1 * error**2

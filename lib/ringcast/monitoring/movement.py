@@ -6,7 +6,7 @@ import pandas as pd
 from ringcast.arrays import Floats, Mask
 from ringcast.monitoring.model import SiteModel
 from ringcast.monitoring.shared import FAR, MISFIT
-from ringcast.monitoring.switching import RATE, SIZE, STEADY, UNUSUAL
+from ringcast.monitoring.switching import CREEP, RATE, SIZE, STEADY, UNUSUAL
 
 BREAKING_AWAY, CHECK, MOVING, SETTLED = "breaking away", "check", "moving", "steady"
 NOT_REACHED, READ_ONCE, NOT_READ = "not reached", "read once", "not read"
@@ -21,7 +21,7 @@ STARTED = 0.15  # of the curve
 def movement(model: SiteModel) -> pd.DataFrame:
     """By marker: its `status`, and the `reason` for any that needs a look."""
     records, shared = model.records_, model.shared_
-    rate, size = model.state(RATE), model.state(SIZE).quantile(0.5)
+    rate, size = model.state(RATE, CREEP), model.state(SIZE).quantile(0.5)
     own = rate.quantile(0.5)
     is_sure = np.maximum(rate.quantile(0.25), -rate.quantile(0.75)) > np.abs(own) / 3
     has_neighbours = (records.count > 1).sum() >= FEWEST_NEIGHBOURS

@@ -1,9 +1,11 @@
 """Follow each marker with a Kalman filter that can switch between four regimes.
 
 This is the multi-process model of Harrison and Stevens (1976). A marker's state is its level, a
-rate of its own that dies away, and its size, by which it follows the site's curve. Each reading is
-steady, a blunder, a step or a change of rate. One state is kept for each, so the next reading can
-still tell which the last one was. Every array has the markers along its last axis.
+rate of its own that dies away, its size, by which it follows the site's curve, and a slow creep.
+Each reading is steady, a blunder, a step or a change of rate. One state is kept for each, so the
+next reading can still tell which the last one was.
+
+Every array has the markers along its last axis.
 """
 
 from dataclasses import dataclass, fields
@@ -15,7 +17,7 @@ from scipy.special import betaln
 from ringcast.arrays import Floats, Mask
 from ringcast.monitoring.noise import LEAST_NOISE_MM
 
-LEVEL, RATE, SIZE = range(3)
+LEVEL, RATE, SIZE, CREEP = range(4)
 STEADY, BLUNDER, STEP, BREAKAWAY = range(4)
 # The chance of each regime (columns) after each (rows).
 TRANSITIONS = np.array(
@@ -33,11 +35,13 @@ LOG_T_PEAK = -betaln(0.5, FREEDOM / 2) - 0.5 * np.log(FREEDOM)
 WITNESSED = 0.05  # the factor on a blunder's chance when a neighbour jumps too
 ONSET = 0.75  # the share of the gap between two readings for which a new rate has acted
 GROWTH = 0.5  # by which a breakaway's rate is expected to grow from one reading to the next
-BREAKAWAY_DAYS = 20.0  # the time constant of its rate
+RATE_READINGS = 5  # a rate's time constant; a marker is read seldom when it changes slowly
+BREAKAWAY_DAYS = 20.0  # that of a breakaway's rate
 LASTING_MM_DAY = 1.0  # a smaller steady rate dies away like any drift
 UNUSUAL = 4  # standard deviations
 RATE_WANDER = 0.3  # a rate is the less steady the greater it is, by this share of it
 RATE_DOUBT = 0.2  # of the log of a forecast's rate, after one day; it grows for a week
+CREEP_WANDER = 0.03  # in a day, as a share of the creep
 SIZE_WANDER = 0.1  # over the whole curve, as a share of the size
 NOISE_MEMORY = 0.9  # for each reading
 MOST_SURPRISE = 5.0  # in variances, that one reading adds to the noise
@@ -56,15 +60,16 @@ class Dynamics(_Arrays):
     Attributes:
         walk: The level's random walk in a day, in noise deviations.
         drift: The standard deviation of a marker's own rate, in noise deviations a day.
-        days: The time constant with which that rate dies away, if read daily. It grows with the
-            gap, since a marker is read seldom when it changes slowly.
         misfit: The level's random walk over the whole curve, as a share of the size.
+        creep, creep_days: The standard deviation in mm a day of a second, steadier rate at the
+            first reading, and its time constant.
     """
 
     walk: Floats
     drift: Floats
-    days: Floats
     misfit: Floats
+    creep: Floats
+    creep_days: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +78,7 @@ class Belief(_Arrays):
 
     Attributes:
         chance: Of each regime.
-        mean, covariance: Of level, rate and size, with the regimes on the last axis but one.
+        mean, covariance: Of level, rate, size and creep, with the regimes on the last axis but one.
         noise: The variance of the marker's recent readings, in mm2.
         seen: How many readings lie behind that.
         gap: The days between its last two readings, and at least one.
@@ -107,13 +112,15 @@ def _advance(
     usual = (UNUSUAL * dynamics.drift) ** 2 * belief.noise + LASTING_MM_DAY**2
     broken = 1 - 1 / (1 + (belief.mean[RATE] ** 2 / usual) ** 2)
     broken[BREAKAWAY] = 1
-    fading = dynamics.days * belief.gap
+    fading = RATE_READINGS * belief.gap
     lasts = fading + broken * np.maximum(BREAKAWAY_DAYS - fading, 0)
     kept, reach = np.exp(-days / lasts), -lasts * np.expm1(-days / lasts)
+    creeping = -np.expm1(-days / dynamics.creep_days)
 
     def moved(state: Floats) -> Floats:
         level = state[LEVEL] + reach * state[RATE] + progress * state[SIZE]
-        return np.stack([level, kept * state[RATE], state[SIZE]])
+        level += creeping * dynamics.creep_days * state[CREEP]
+        return np.stack([level, kept * state[RATE], state[SIZE], (1 - creeping) * state[CREEP]])
 
     covariance = moved(moved(belief.covariance).swapaxes(0, 1))
     # The rate is an Ornstein-Uhlenbeck process of variance `drift`, and the level its integral.
@@ -125,6 +132,7 @@ def _advance(
     covariance[[LEVEL, RATE], [RATE, LEVEL]] += drift * fading * lost**2
     covariance[RATE, RATE] += drift * lost * (2 - lost)
     covariance[SIZE, SIZE] += following * SIZE_WANDER**2
+    covariance[CREEP, CREEP] += (CREEP_WANDER * belief.mean[CREEP]) ** 2 * days
     return moved(belief.mean), covariance
 
 
@@ -139,7 +147,7 @@ def update(
     mean, covariance = _advance(belief, dynamics, days, progress, drift)
 
     # Axes from here on: the state's part (a, b), the last regime (i), this one (j), the marker (n).
-    direction = np.zeros((3, 4, len(mm)))
+    direction = np.zeros((4, 4, len(mm)))
     direction[LEVEL, [STEP, BREAKAWAY]] = 1
     direction[RATE, BREAKAWAY] = 1 / (ONSET * np.maximum(days, 0.5))
     means = np.repeat(mean[:, :, None], 4, axis=2)
