@@ -1,7 +1,7 @@
 # Works with the GNU make 3.81 that macOS ships.
 PYTHON ?= python3
 VENV ?= .venv
-BENCH ?= forecasting selecting speed
+BENCH ?= forecasting monitoring selecting speed
 
 # An active conda environment made from environment.yml is used as it is.
 ifneq ($(and $(CONDA_PREFIX),$(wildcard $(CONDA_PREFIX)/bin/ringcast)),)
@@ -19,6 +19,7 @@ OUTPUTS := $(addprefix figures/,$(shell sed -n 's/.*file = "\([ABc][^"]*\)".*/\1
 AUDITS := $(wildcard notebooks/1[23]_*.ipynb)
 FIELD := notebooks/15_field_data.ipynb
 FOR_LEDGER := A_one_reading A_ablations B_laplace B_validation B_recovery
+SITE := notebooks/16_site_monitoring.ipynb
 REPORTS := $(wildcard notebooks/reports/*.ipynb)
 PAGES := $(wildcard *.md docs/* data/*.md notebooks/*.ipynb figures/*.* figures/*/* book/*.* book/static/*)
 PYTEST := RINGCAST_JOBS=1 OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 2
@@ -98,7 +99,7 @@ test: lint ## run lint, pytest and nbval
 
 nbval: $(INSTALLED) ## rerun the notebooks and compare their outputs with the stored ones
 	$(PYTEST) --dist loadfile --no-loadscope-reorder --nbval --nbval-current-env \
-		$(if $(RINGCAST_FIELD_DATA),$(FIELD)) $(AUDITS) $(NOTEBOOKS) $(REPORTS)
+		$(if $(RINGCAST_FIELD_DATA),$(FIELD)) $(AUDITS) $(NOTEBOOKS) $(SITE) $(REPORTS)
 
 clean: ## remove build/ and the caches
 	rm -rf build .hypothesis .mypy_cache .pytest_cache .ruff_cache

@@ -29,5 +29,5 @@ def store(notebook, target):
 if __name__ == "__main__":
     for path in sorted((ROOT / "build/notebooks").glob("*.ipynb")):
         store(nbformat.read(path, as_version=4), ROOT / "notebooks" / path.name)
-    for path in sorted((ROOT / "notebooks/reports").glob("*.ipynb")):
+    for path in [*ROOT.glob("notebooks/16_*.ipynb"), *ROOT.glob("notebooks/reports/*.ipynb")]:
         store(Run(path, {}).execute(path.parent), path)

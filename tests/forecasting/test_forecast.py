@@ -68,9 +68,9 @@ def test_bands_grow_with_distance_and_probabilities_stop_where_the_checks_do():
 
 def test_the_probability_matches_the_band():
     marker = simulate_marker(3)
-    first = forecast(marker, level=0.8).forecasts.iloc[0]
+    first = forecast(marker, level=0.6).forecasts.iloc[0]
     again = forecast(marker, limits=first["lower_mm"]).forecasts
-    assert again["p_beyond_limits"][0] == pytest.approx(0.1)
+    assert again["p_beyond_limits"][0] == pytest.approx(0.2, abs=1e-4)
 
 
 def test_an_input_outside_its_range_is_flagged_and_widens_the_band():

@@ -12,6 +12,7 @@ from ringcast.drive import Drive
 from ringcast.errors import InputError
 from ringcast.io.assemble import read
 from ringcast.resources import load_toml
+from ringcast.site import Site
 
 VARIABLE = "RINGCAST_FIELD_DATA"
 FILES = load_toml("field")
@@ -50,3 +51,23 @@ def line3_as_filed() -> Drive:
 def markers() -> list[Drive]:
     """The 26 marker series, by date."""
     return [read(fetch(name)) for name in FILES if name.startswith("markers/")]
+
+
+def akan() -> Site:
+    """The crown of 63 sections of the Akan tunnel: a mined tunnel, and points inside it."""
+    headers = {"計測日時": "time", "切羽TD": "face", "沈下量1": "settlement_mm"}
+    places, parts = {}, []
+    for name in (name for name in FILES if name.startswith("akan/")):
+        table = pd.read_csv(fetch(name), encoding="cp932", skiprows=3, index_col=False)
+        places[marker := Path(name).stem] = table["TD(m)"].mode()[0]
+        parts.append(table[[*headers]].rename(columns=headers).assign(marker=marker))
+    readings = pd.concat(parts).dropna(subset="settlement_mm").drop_duplicates(["marker", "time"])
+    readings["time"] = pd.to_datetime(readings["time"])
+    return Site(pd.DataFrame({"position": places}), readings, kind="chainage", name="Akan")
+
+
+def troughs() -> dict[str, pd.DataFrame]:
+    """Three half-troughs that ASREpy credits to Franza and DeJong, as tables of one section."""
+    columns = ["Offset (m)", "Settlement (mm)"]
+    names = [name for name in FILES if name.startswith("troughs/")]
+    return {Path(name).stem: pd.read_csv(fetch(name), names=columns) for name in names}

@@ -131,7 +131,7 @@ def _of_marker(
     drive = replace(drive, inputs=drive.inputs[[]])
     read = drive.distance[drive.settlement.notna()]
     days = longer.distance[rows] - read[-1]
-    checks = np.count_nonzero(len(read) - bands.HORIZONS >= FEWEST_CHECKS)
+    checks = np.count_nonzero(len(read) - 1 - bands.HORIZONS >= FEWEST_CHECKS)
     past = backtest(drive, MODELS, start=start, level=level)
     table = _summary(by_date.ahead(drive, days), level, limits).assign(
         checked=days / usual_gap(np.diff(read)[-5:].tolist()) <= checks + 1e-9,
