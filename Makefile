@@ -18,14 +18,13 @@ NOTEBOOKS := $(wildcard notebooks/0*.ipynb notebooks/1[014]_*.ipynb)
 OUTPUTS := $(addprefix figures/,$(shell sed -n 's/.*file = "\([ABc][^"]*\)".*/\1/p' data/gallery.toml))
 AUDITS := $(wildcard notebooks/1[23]_*.ipynb)
 FIELD := notebooks/15_field_data.ipynb
-FOR_LEDGER := A_one_reading A_ablations B_laplace B_validation B_recovery
 SITE := notebooks/16_site_monitoring.ipynb
 REPORTS := $(wildcard notebooks/reports/*.ipynb)
 PAGES := $(wildcard *.md docs/* data/*.md notebooks/*.ipynb figures/*.* figures/*/* book/*.* book/static/*)
 PYTEST := RINGCAST_JOBS=1 OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 2
 
-# When only notebooks have changed, only they and the ledger run again.
-only = $(if $(filter-out $(NOTEBOOKS),$?),,--only "$(basename $(notdir $?)) 14")
+# When only notebooks have changed, only they run again.
+only = $(if $(filter-out $(NOTEBOOKS),$?),,--only "$(basename $(notdir $?))")
 
 .DELETE_ON_ERROR:
 .PHONY: help install figures audit field notebooks book lab bench lint test nbval clean
@@ -51,11 +50,12 @@ figures/README.md: $(NOTEBOOKS) $(LIBRARY) $(DATA) $(OUTPUTS) $(INSTALLED)
 # An empty recipe, so that a missing figure counts as a change.
 $(OUTPUTS): ;
 
-audit: figures/audit/README.md ## run the two audits, and renew the tables that the ledger reads
+audit: figures/audit/README.md ## renew the tables in data/audit, then run the two audits on them
 
-figures/audit/README.md: $(AUDITS) $(LIBRARY) $(INSTALLED)
+figures/audit/README.md: $(AUDITS) $(LIBRARY) data/published.toml $(INSTALLED)
+	$(BIN)/python -m ringcast.audits $(if $(SCHEDULER),--scheduler $(SCHEDULER))
+	$(BIN)/python -m ringcast.audits.shipped
 	$(BIN)/ringcast reproduce --only 12,13 --out figures/audit --executed build/notebooks
-	cp $(FOR_LEDGER:%=figures/audit/audit_%.csv) data/audit
 
 field: figures/field/README.md ## score both methods on measured data
 

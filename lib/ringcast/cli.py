@@ -106,6 +106,10 @@ def reproduce(
     executed: Annotated[
         Path | None, typer.Option(help="Folder for the notebooks, if not OUT/notebooks.")
     ] = None,
+    authors_data: Annotated[
+        bool,
+        typer.Option("--authors-data", help="The files are the papers' own: judge their claims."),
+    ] = False,
     seed: Seed = 0,
 ) -> None:
     """Run the papers' notebooks, on your files or else on the simulated stand-ins."""
@@ -114,7 +118,15 @@ def reproduce(
     given = {"rings": rings, "markers": markers, "new_section": new_section}
     files = {kind: path for kind, path in given.items() if path}
     numbers = only.replace(",", " ").split()
-    reproduction.reproduce(out, files, only=numbers, reading=reading, seed=seed, executed=executed)
+    reproduction.reproduce(
+        out,
+        files,
+        only=numbers,
+        reading=reading,
+        seed=seed,
+        executed=executed,
+        authors_data=authors_data,
+    )
     print(f"Start with {out / 'README.md'}")
 
 

@@ -1,19 +1,7 @@
 import numpy as np
-import pandas as pd
 import pytest
 
-import ringcast
 from ringcast.datasets import simulator
-from ringcast.resources import DATA
-
-
-@pytest.mark.parametrize("name", simulator.stand_ins())
-def test_the_stand_ins_are_the_simulators_and_read_as_simulated(name):
-    table = simulator.stand_ins()[name]
-    pd.testing.assert_frame_equal(pd.read_csv(DATA / name), table, check_dtype=False)
-    drive = ringcast.read(DATA / name)
-    assert drive.simulated
-    np.testing.assert_array_equal(drive.settlement, table["surface settlement (mm)"])
 
 
 def test_pecks_trough_holds_the_lost_volume():

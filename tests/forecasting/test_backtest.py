@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from ringcast import InputError, backtest
 from ringcast.audits.leakage import against_the_mean
 from ringcast.datasets.noise import noise_drive
-from ringcast.datasets.simulator import simulate_rings
+from ringcast.datasets.rings import draw
 from ringcast.forecasting.forecasters import FORECASTERS
 from ringcast.forecasting.refitting import paper_a
 from ringcast.paper_a import hindcast
@@ -31,7 +31,7 @@ QUICK = {
 
 
 def sparse_drive(seed):
-    drive = simulate_rings(seed)
+    drive = draw(seed).drive()
     unread = drive.position.isin([299, 306, 307, 319])
     return replace(drive, inputs=drive.inputs.iloc[:, :4], settlement=drive.settlement.mask(unread))
 
@@ -73,7 +73,7 @@ def test_the_hindcast_fails_that_test(model):
 
 @pytest.mark.parametrize("leak", [None, *hindcast.LEAKS[:-1]])
 def test_each_leak_alone_lets_the_future_in_and_none_is_left(leak):
-    drive = simulate_rings(1)
+    drive = draw(1).drive()
     start = 322
     other = with_another_future(drive, start, start, seed=0)
     cases = [hindcast.prepare(d, leaks=[leak] if leak else []) for d in (drive, other)]
@@ -82,7 +82,7 @@ def test_each_leak_alone_lets_the_future_in_and_none_is_left(leak):
 
 
 def test_closing_the_scoring_leak_makes_the_readings_the_target():
-    case = hindcast.prepare(drive := simulate_rings(), leaks=hindcast.LEAKS[:-1])
+    case = hindcast.prepare(drive := draw(0).drive(), leaks=hindcast.LEAKS[:-1])
     assert case.target.tolist() == drive.settlement.tolist()[3:]
 
 
@@ -123,4 +123,4 @@ def test_bands_hold_about_their_level(level):
 )
 def test_mistakes_are_named(options, cause):
     with pytest.raises(InputError, match=cause):
-        backtest(simulate_rings(), **options)
+        backtest(draw(0).drive(), **options)

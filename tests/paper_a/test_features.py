@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 
-from ringcast.datasets.simulator import simulate_rings
+from ringcast.datasets.rings import draw
 from ringcast.paper_a import features
 from ringcast.paper_a.features import Preprocessing
 from ringcast.paper_a.smoothing import smooth
@@ -20,7 +20,7 @@ def test_a_row_in_real_time_has_the_last_modes_of_its_prefix():
 
 
 def test_the_residue_and_the_ring_number_are_features_only_on_request():
-    rings = simulate_rings().surveyed()
+    rings = draw(0).drive().surveyed()
     usual, more = (
         features.feature_table(rings, steps, lambda y: features.in_hindsight([y], Preprocessing()))
         for steps in (Preprocessing(), Preprocessing(residue=True, ring_number=True))

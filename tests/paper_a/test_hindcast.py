@@ -5,14 +5,14 @@ import pandas as pd
 import pytest
 
 from ringcast import InputError
-from ringcast.datasets.simulator import simulate_rings
+from ringcast.datasets.rings import draw
 from ringcast.paper_a import hindcast
 from ringcast.paper_a.features import Preprocessing
 from ringcast.paper_a.gcn import GCN
 from ringcast.paper_a.smoothing import smooth
 from ringcast.paper_a.training import Recipe
 
-DRIVE = simulate_rings()
+DRIVE = draw(0).drive()
 
 
 def test_the_split_is_the_papers():

@@ -13,7 +13,7 @@ from ringcast.errors import NotebookError
 from ringcast.report import gallery
 from ringcast.reproduce import reproduction
 from ringcast.reproduce.reproduction import reproduce
-from ringcast.resources import NOTEBOOKS
+from ringcast.resources import DATA, NOTEBOOKS
 
 AWKWARD = ["=1+1", "<b>", "$x_{$", "{name}", "[28]総推力", "刀盘扭矩"]
 
@@ -46,7 +46,8 @@ def test_every_notebook_runs_on_a_users_drive_with_no_word_of_the_stand_ins(log,
         "B_fig03_cover.png",
         "B_fig13_new_section.png",
         "B_new_section_scores.csv",
-        "B_recovery.csv",
+        "A_fig09_percentiles.png",
+        *(file for file in expected if re.search("_(among|facts|readings|recovery)", file)),
     }
     assert {p.name for p in out.iterdir()} == expected - lacking | {
         "README.md",
@@ -98,6 +99,9 @@ def test_a_rerun_gives_the_same_bytes_and_a_failure_leaves_them_whole(tmp_path, 
         ([], {"only": ["99"]}, "no notebook '99'"),
         (["rings"], {"only": ["08"]}, "needs a file given with --markers"),
         (["new_section"], {}, "needs --markers"),
+        ([], {"authors_data": True}, "--authors-data needs their file"),
+        (["rings"], {"authors_data": True}, "rings 295-325"),
+        (["markers"], {"only": ["14"]}, "say so with --authors-data"),
         ([], {"reading": {"unit": "cm"}}, "--unit needs a file"),
         (["rings"], {"reading": {"target": "absent"}}, "no column 'absent'"),
     ],
@@ -106,6 +110,18 @@ def test_mistakes_are_refused_before_anything_is_written(log, tmp_path, kinds, o
     with pytest.raises(InputError, match=cause):
         reproduce(tmp_path / "out", dict.fromkeys(kinds, log), **options)
     assert not (tmp_path / "out").exists()
+
+
+def test_a_look_alike_file_is_judged_only_when_declared_the_authors(tmp_path):
+    table = pd.read_csv(DATA / "simulated_markers.csv").drop(columns="data")
+    table["surface settlement (mm)"] += 0.01
+    table.to_csv(path := tmp_path / "theirs.csv", index=False)
+    assert reproduction.LEDGER not in reproduction._chosen({"markers": path}, (), False)
+
+    reproduce(out := tmp_path / "out", {"markers": path}, only=["14"], authors_data=True)
+    verdicts = pd.read_csv(out / "claims.csv").query("kind == 'site'").groupby("paper")["verdict"]
+    assert set(verdicts.get_group("A")) == {"needs the authors' data"}
+    assert "reproduced" in set(verdicts.get_group("B"))
 
 
 def test_a_readme_that_is_not_ours_is_never_replaced(tmp_path):

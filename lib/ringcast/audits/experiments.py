@@ -2,10 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import pandas as pd
 
-from ringcast.audits import stand_ins, tables
+from ringcast.audits import leakage, readings, results_a, results_b, selection, tables
+from ringcast.audits.leakage import on_noise
+from ringcast.audits.stand_ins import A, B, StandIns
+from ringcast.audits.variants import on_stand_ins
 from ringcast.parallel import spread
 
 
@@ -18,10 +22,33 @@ class Experiment:
     batch: int
 
 
+def _first(drives: StandIns, count: int) -> Callable[[], Sequence[int]]:
+    return lambda: drives.seeds()[:count]
+
+
+def _shipped() -> list[int]:
+    return [A.shipped()]
+
+
 # In order: later ones read the tables of earlier ones.
 EXPERIMENTS = {
-    "A_drives": Experiment(stand_ins.A.accept, lambda: range(stand_ins.A.draws), 5000),
-    "B_drives": Experiment(stand_ins.B.accept, lambda: range(stand_ins.B.draws), 1000),
+    "A_drives": Experiment(A.accept, lambda: range(A.draws), 5000),
+    "B_drives": Experiment(B.accept, lambda: range(B.draws), 1000),
+    "A_winners": Experiment(results_a.search_winners, _shipped, 1),
+    "A_results": Experiment(results_a.of_stand_ins, A.seeds, 26),
+    "A_readings": Experiment(readings.on_stand_ins, _first(A, 100), 50),
+    "A_one_reading": Experiment(leakage.one_reading, _shipped, 1),
+    "A_ablations": Experiment(partial(on_stand_ins, leakage.ABLATIONS), _first(A, 100), 50),
+    "A_leaks": Experiment(partial(on_stand_ins, leakage.CASES), _first(A, 50), 50),
+    "A_leaks_on_noise": Experiment(partial(on_noise, leakage.CASES), lambda: range(50), 50),
+    "A_noise": Experiment(partial(on_noise, leakage.CHOICES), lambda: range(200), 50),
+    "A_forecasts_of_noise": Experiment(leakage.forecasts_of_noise, lambda: range(4), 1),
+    "B_results": Experiment(results_b.of_stand_ins, B.seeds, 8),
+    "B_noise": Experiment(selection.on_noise, lambda: range(100), 5),
+    "B_stability": Experiment(selection.stability, _first(B, 20), 2),
+    "B_validation": Experiment(selection.validation, _first(B, 16), 2),
+    "B_false_alarms": Experiment(selection.false_alarms, lambda: range(100), 10),
+    "B_true_alarms": Experiment(selection.true_alarms, _first(B, 30), 5),
 }
 
 

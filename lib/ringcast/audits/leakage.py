@@ -1,105 +1,114 @@
 """How much of a hindcast score comes from each leak, and what helps once they are closed."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from ringcast import metrics
-from ringcast.datasets import published
-from ringcast.drive import Drive
+from ringcast.audits import stand_ins, variants
+from ringcast.audits.variants import Variant
+from ringcast.datasets.noise import noise_drive
+from ringcast.datasets.published import A
+from ringcast.forecasting.backtest import backtest
 from ringcast.paper_a import hindcast
 from ringcast.paper_a.features import Preprocessing
 from ringcast.paper_a.gcn import GCN
 from ringcast.paper_a.hindcast import LEAKS
+from ringcast.paper_a.training import Recipe
 
-CASES: dict[str, Collection[str]] = {
-    "all open": LEAKS,
-    **{f"{leak} closed": set(LEAKS) - {leak} for leak in LEAKS},
-    **{f"only {leak} open": {leak} for leak in LEAKS},
-    "all closed": (),
+PUBLISHED_R2 = A["table3"]["r2"][0]
+NUDGED_RING = 322
+CASES = {
+    "all open": Variant(),
+    **{f"{leak} closed": Variant(leaks=set(LEAKS) - {leak}) for leak in LEAKS},
+    "all closed": Variant(leaks=()),
 }
-VARIANTS = {"whole series": Preprocessing(), "separately": Preprocessing(separately=True)}
-PUBLISHED_R2 = published.A["table3"]["r2"][0]
+SMOOTHED = {"whole series": Variant(), "separately": Variant(Preprocessing(separately=True))}
+CHOICES = SMOOTHED | {
+    "no weight average": Variant(model=GCN(Recipe(average=0))),
+    "average of 0.999 from the first step": Variant(model=GCN(Recipe(warm_up=False))),
+    "no PCA": Variant(Preprocessing(components=None)),
+    "wider smoothing (sigma 2)": Variant(Preprocessing(half_width=4, sigma=2)),
+}
+PARTS = {
+    "whole": Variant(),
+    "without EMD": Variant(Preprocessing(imfs=0)),
+    "without PCA": Variant(Preprocessing(components=None)),
+    "without the graph": Variant(model=GCN(edges=False)),
+}
+ABLATIONS = {
+    f"{protocol}, {part}": replace(variant, leaks=leaks)
+    for protocol, leaks in (("hindcast", LEAKS), ("forecast", ()))
+    for part, variant in PARTS.items()
+}
+FORECASTERS = ["mean", "last", "gcn", "xgboost", "bngr"]  # the LSTM's grid takes minutes
 
 
-def trials(
-    drives: Sequence[Drive], leaks: Collection[str], steps: Preprocessing, model: GCN | None = None
-) -> pd.DataFrame:
-    """Train the graph network on each drive, with its place in the list as the seed.
-
-    Gives its test scores, and those of repeating the last reading against the same target.
-    """
-    prepared = {drive: hindcast.prepare(drive, steps, leaks=leaks) for drive in set(drives)}
-    cases = [replace(prepared[drive], seed=seed) for seed, drive in enumerate(drives)]
+def one_reading(seeds: Sequence[int]) -> pd.DataFrame:
+    """The most that a test ring's features move, in mm, when 1 mm is added to its own reading."""
     rows = []
-    for case, fitted in zip(cases, hindcast.fit(model or GCN(), cases), strict=True):
-        count, readings = len(case.test), case.readings.to_numpy()
-        target, predicted = (
-            case.target.to_numpy()[-count:],
-            fitted.predict(case.examples.X)[-count:],
-        )
-        own, last = (metrics.scores(target, p) for p in (predicted, readings[-count - 1 : -1]))
-        raw = metrics.scores(readings[-count:], predicted)["rmse_mm"]
-        rows.append((own["r2"], own["rmse_mm"], raw, last["r2"], last["rmse_mm"]))
-    return pd.DataFrame(
-        rows, columns=["r2", "rmse_mm", "rmse_readings_mm", "last_r2", "last_rmse_mm"]
-    )
+    for seed in seeds:
+        drive = stand_ins.A.draw(seed).drive()
+        nudged = replace(drive, settlement=drive.settlement + (drive.position == NUDGED_RING))
+        for name, variant in (SMOOTHED | {"leaks closed": CASES["all closed"]}).items():
+            before, after = (
+                hindcast.prepare(each, variant.steps, leaks=variant.leaks).table.loc[NUDGED_RING]
+                for each in (drive, nudged)
+            )
+            rows.append((seed, name, (after - before).abs().max()))
+    return pd.DataFrame(rows, columns=["seed", "variant", "moved_mm"])
 
 
-def every_case(data: Mapping[str, Sequence[Drive]]) -> pd.DataFrame:
-    """`trials` for each kind of data, variant of the preprocessing and set of open leaks."""
-    tables: dict[tuple[str, str, str], pd.DataFrame] = {}
-    for kind, drives in data.items():
-        for variant, steps in VARIANTS.items():
-            for name, leaks in CASES.items():
-                # The variants differ only in what these three leaks let through.
-                same = steps.separately and not {"smoothing", "modes", "scoring"} & set(leaks)
-                known = tables[kind, "whole series", name] if same else None
-                tables[kind, variant, name] = (
-                    trials(drives, leaks, steps) if known is None else known
-                )
-    return pd.concat(tables, names=["series", "variant", "case", "seed"]).reset_index()
+def on_noise(compared: Mapping[str, Variant], seeds: Sequence[int]) -> pd.DataFrame:
+    """`variants.compare` on independent noise of the paper's shape."""
+    drives = {seed: noise_drive(seed, 31, ["white"] * 10, cutter_head=True) for seed in seeds}
+    return variants.compare(compared, drives, seeds)
 
 
-def summary(results: pd.DataFrame) -> pd.DataFrame:
-    """The spread of `every_case` over the seeds, and how often it reaches the paper's R2."""
-    groups = results.groupby(["series", "variant", "case"], sort=False)
-    return groups.agg(
-        seeds=("r2", "size"),
-        r2_p10=("r2", lambda r2: r2.quantile(0.1)),
-        r2_median=("r2", "median"),
-        r2_p90=("r2", lambda r2: r2.quantile(0.9)),
-        reach_published=("r2", lambda r2: np.mean(r2 >= PUBLISHED_R2)),
-        rmse_mm=("rmse_mm", "median"),
-        last_r2=("last_r2", "median"),
-        last_rmse_mm=("last_rmse_mm", "median"),
-    ).reset_index()
+def forecasts_of_noise(seeds: Sequence[int]) -> pd.DataFrame:
+    """Each model's one-step forecasts of independent noise."""
+    tables = []
+    for seed in seeds:
+        drive = noise_drive(seed, 45, ["white"] * 5, cutter_head=True)
+        tables.append(backtest(drive, FORECASTERS).forecasts.assign(seed=seed))
+    return pd.concat(tables)[["seed", "position", "model", "observed_mm", "forecast_mm"]]
 
 
-def ablations(drives: Sequence[Drive]) -> pd.DataFrame:
-    """Mean RMSE with all leaks closed, and its paired change when one part is taken away."""
-    steps = Preprocessing()
-    full = trials(drives, (), steps)
-    errors = {
-        "the whole method": full["rmse_mm"],
-        "without EMD": trials(drives, (), replace(steps, imfs=0))["rmse_mm"],
-        "without PCA": trials(drives, (), replace(steps, components=None))["rmse_mm"],
-        "without the graph": trials(drives, (), steps, GCN(edges=False))["rmse_mm"],
-        "last reading": full["last_rmse_mm"],
-    }
-    rows = [
-        (name, e.mean(), *metrics.paired_interval(e - full["rmse_mm"]))
-        for name, e in errors.items()
-    ]
-    return pd.DataFrame(rows, columns=["model", "rmse_mm", "change_mm", "low_mm", "high_mm"])
+def summary(trials: pd.DataFrame) -> pd.DataFrame:
+    """For each variant, the median R² and the share of series that reach the paper's.
+
+    With the scoring leak closed, the target is the readings, and the two ways of scoring agree.
+    """
+    r2 = trials.set_index("variant")[["r2", "r2_readings"]]
+    r2 = r2.set_axis(["smoothed", "readings"], axis=1)
+    medians = r2.groupby(level=0, sort=False).median().add_prefix("median R², ")
+    return medians.join((r2 >= PUBLISHED_R2).groupby(level=0).mean().add_prefix("reach, "))
 
 
-def share_with_a_mode(drives: Sequence[Drive]) -> float:
-    """The share of training rows at which EMD, with the leaks closed, finds any surface mode."""
-    cases = [hindcast.prepare(drive, leaks=()) for drive in drives]
-    return float(np.mean([c.table["surface IMF 1"][c.examples.training] != 0 for c in cases]))
+def saving(errors: pd.Series, rivals: pd.Series) -> tuple[float, float, float]:
+    """The share of a rival's error that is saved, and its 95% interval, paired by drive.
+
+    It is 1 less the geometric mean of the ratios, so that a few huge errors cannot decide it.
+
+    >>> round(saving(pd.Series([1.0, 2.0, 30.0]), pd.Series([1.0, 4.0, 120.0]))[0], 2)
+    0.5
+    """
+    share, low, high = 1 - np.exp(-np.array(metrics.paired_interval(np.log(rivals / errors))))
+    return float(share), float(low), float(high)
+
+
+def gains(ablations: pd.DataFrame) -> pd.DataFrame:
+    """The `saving` in RMSE that each part brings under each protocol, and how often it helps."""
+    errors = ablations.pivot(index="seed", columns="variant", values="rmse_mm")
+    rows = []
+    for name in ABLATIONS:
+        protocol, _, part = name.partition(", without ")
+        if part:
+            whole, without = errors[f"{protocol}, whole"], errors[name]
+            rows.append((protocol, part, *saving(whole, without), (whole < without).mean()))
+    return pd.DataFrame(rows, columns=["protocol", "part", "saving", "low", "high", "helps_on"])
 
 
 def against_the_mean(forecasts: pd.DataFrame) -> pd.DataFrame:

@@ -1,73 +1,103 @@
 """The ledger: every quantitative claim of the papers, with a verdict computed from numbers."""
 
-from pathlib import Path
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 import pandas as pd
 
-from ringcast.audits import claims, sites
+from ringcast.audits import arithmetic, placing, sites, stand_ins, tables
+from ringcast.audits.arithmetic import Claim
 from ringcast.audits.rules import as_text
 from ringcast.drive import Drive
-from ringcast.errors import InputError
-from ringcast.resources import DATA, load_toml
+from ringcast.site import SIMULATED
 
 REPRODUCED, NOT_REPRODUCED = "reproduced", "not reproduced"
 INCONSISTENT, NEEDS_DATA = "inconsistent", "needs the authors' data"
-COLUMNS = ["paper", "where", "claim", "published", "ours", "data", "verdict", "notebook", "rule"]
+COLUMNS = [
+    *["paper", "where", "claim", "published", "ours", "data", "verdict", "notebook", "rule"],
+    *["measure", "kind", "percentile", "among_stand_ins", "median", "share", "share_low"],
+    *["share_high", "share_least", "share_most", "note"],
+]
+SITES = {"A": (sites.wuhan, stand_ins.A), "B": (sites.hangzhou, stand_ins.B)}
 
 
-def of_printed_numbers() -> pd.DataFrame:
+def of_arithmetic() -> pd.DataFrame:
     """Claims that the papers' own numbers settle."""
-    papers = {("A", "14"): claims.printed_in_a(), ("B", "14"): claims.printed_in_b()}
-    return _judged(papers, "printed numbers", INCONSISTENT)
+    papers = {("A", "14"): arithmetic.of_a(), ("B", "14"): arithmetic.of_b()}
+    return _judged(papers, "arithmetic", "printed numbers", INCONSISTENT)
 
 
-def of_the_methods(audits: Path = DATA / "audit") -> pd.DataFrame:
-    """Claims about a method, which simulated data can settle. They rest on the audits' tables."""
+def of_methods() -> pd.DataFrame:
+    """Claims about a method, judged on the committed experiments."""
+    from ringcast.audits import methods  # slow to import
 
-    def audit(name: str, *index: str) -> pd.DataFrame:
-        return pd.read_csv(audits / f"audit_{name}.csv", index_col=list(index)).sort_index()
-
-    papers = {("A", "12"): claims.method_of_a(audit), ("B", "13"): claims.method_of_b(audit)}
-    return _judged(papers, "simulated", NOT_REPRODUCED)
+    papers = {("A", "12"): methods.of_a(), ("B", "13"): methods.of_b()}
+    return _judged(papers, "method", "simulated", NOT_REPRODUCED)
 
 
-def of_the_site(paper: str, drive: Drive, results: Path) -> pd.DataFrame:
-    """Claims about a paper's own site. Only the authors' data gets a verdict.
+def results(paper: str) -> pd.DataFrame:
+    """The paper's whole method on each of its stand-ins, by seed."""
+    return tables.read(f"{paper}_results").set_index("seed")
 
-    Our values come from the tables that `ringcast reproduce` wrote for `drive` in `results`.
+
+def of_site(paper: str, authors: Mapping[str, Any] | None = None, label: str = "") -> pd.DataFrame:
+    """Claims about a paper's site, each placed among the stand-ins, by its column of the results.
+
+    Only `authors`, the same results on the authors' data, can give a verdict, and `label` names
+    that data. Without them our value is the shipped stand-in's.
     """
-    judged, rows = sites.is_authors(paper, drive), []
-    writers = {entry.get("file"): entry.get("notebook") for entry in load_toml("gallery")[paper]}
-    listed = sites.wuhan() if paper == "A" else sites.hangzhou(drive.inputs)
-    for where, claim, rule, name, value in listed:
-        path = results / f"{paper}_{name}.csv"
-        notebook = writers[path.name]
-        table = pd.read_csv(path) if path.exists() else None
-        ours = value(table) if table is not None and drive.label in table["data"][0] else None
-        if judged and ours is None:
-            raise InputError(
-                f"Notebook {notebook} has not been run on {drive.name} in this folder."
-            )
-        verdict = _verdict(rule.holds(ours) if judged else None, NOT_REPRODUCED)
-        found = (ours, drive.label, verdict, notebook, rule.text)
-        rows.append((paper, where, claim, rule.published, *found))
-    return _table(rows)
-
-
-def _judged(papers: dict[tuple[str, str], claims.Claims], data: str, failure: str) -> pd.DataFrame:
+    claims, drives = SITES[paper]
+    found, simulators = results(paper), placing.narrower_simulators(drives.traits())
+    ours = authors or found.loc[drives.shipped()].to_dict()
     rows = []
-    for (paper, notebook), listed in papers.items():
-        for where, claim, ours, rule in listed:
-            found = (ours, data, _verdict(rule.holds(ours), failure), notebook, rule.text)
-            rows.append((paper, where, claim, rule.published, *found))
-    return _table(rows)
+    for claim in claims():
+        value, rule = ours.get(claim.column), claim.rule
+        holds = rule.holds(value) if authors and value is not None else None
+        row = _row(paper, Claim(claim.where, claim.claim, claim.measure, value, rule))
+        row |= {"verdict": _verdict(holds, NOT_REPRODUCED), "data": label or SIMULATED}
+        row |= {"kind": "site", "notebook": claim.notebook, "note": claim.note}
+        if claim.placed:
+            row |= placing.place(found[claim.column], rule, simulators)
+        rows.append(row | {"column": claim.column, "value": rule.value})
+    return pd.DataFrame(rows).set_index("column").reindex(columns=[*COLUMNS, "value"])
+
+
+def of_authors(
+    paper: str, drive: Drive, second: Drive | None = None, seed: int = 0
+) -> pd.DataFrame:
+    """`of_site`, with verdicts, for a drive that the caller declares to be the authors' own."""
+    from ringcast.audits import results_a, results_b  # slow to import
+
+    sites.require_authors(paper, drive)
+    if paper == "A":
+        return of_site(paper, results_a.of_drive(drive, seed), drive.label)
+    return of_site(paper, results_b.of_drive(drive, second, seed), drive.label)
+
+
+def placed(paper: str, notebook: str) -> pd.DataFrame:
+    """The rows of `of_site` that one notebook reproduces and the stand-ins can place."""
+    claims = of_site(paper)
+    return claims[(claims["notebook"] == notebook) & claims["among_stand_ins"].notna()]
+
+
+def _judged(
+    papers: Mapping[tuple[str, str], Iterable[Claim]], kind: str, data: str, failure: str
+) -> pd.DataFrame:
+    rows = [
+        _row(paper, claim)
+        | {"verdict": _verdict(claim.rule.holds(claim.ours), failure), "data": data}
+        | {"kind": kind, "notebook": notebook}
+        for (paper, notebook), claims in papers.items()
+        for claim in claims
+    ]
+    return pd.DataFrame(rows).reindex(columns=COLUMNS)
+
+
+def _row(paper: str, claim: Claim) -> dict[str, Any]:
+    said = {"paper": paper, "where": claim.where, "claim": claim.claim, "measure": claim.measure}
+    values = {"published": as_text(claim.rule.published), "ours": as_text(claim.ours)}
+    return said | values | {"rule": claim.rule.text}
 
 
 def _verdict(holds: bool | None, failure: str) -> str:
     return NEEDS_DATA if holds is None else REPRODUCED if holds else failure
-
-
-def _table(rows: list[tuple]) -> pd.DataFrame:
-    table = pd.DataFrame([map(as_text, row) for row in rows], columns=COLUMNS)
-    parts = table["claim"].str.partition("; ")
-    return table.assign(claim=parts[0], measure=parts[2])

@@ -1,27 +1,21 @@
 """What a BNGR plausibility is worth, on tables where the truth is known."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
-from itertools import product
 
 import numpy as np
 import pandas as pd
-from sklearn.ensemble import RandomForestRegressor
-from sklearn.linear_model import lars_path
 
 from ringcast import bngr, metrics
+from ringcast.audits import stand_ins
 from ringcast.bngr import holdout
-from ringcast.datasets.simulator import PLANTED, simulate_markers
+from ringcast.datasets.noise import KINDS, noise_drive
+from ringcast.datasets.published import B
 from ringcast.drive import Drive
 from ringcast.selection.averaging import AveragedBNGR
 from ringcast.selection.significance import DriftTest
 
-
-def weakened(seed: int, noise_mm: float, inputs: int = 12) -> Drive:
-    """A simulated section with extra noise on its settlement, and only its first inputs."""
-    drive = simulate_markers(seed)
-    noise = np.random.default_rng([seed, 1]).normal(0, noise_mm, len(drive))
-    return replace(drive, inputs=drive.inputs.iloc[:, :inputs], settlement=drive.settlement + noise)
+MARKERS = B["first_section"]["markers"]
+TRAINING_ROWS = round(B["training_share"] * MARKERS)
 
 
 def winner(X: pd.DataFrame, y: pd.Series) -> pd.Series:
@@ -29,38 +23,68 @@ def winner(X: pd.DataFrame, y: pd.Series) -> pd.Series:
     return bngr.search(X, y).iloc[0]
 
 
-def agreement(winners: Iterable[pd.Series]) -> dict[str, float]:
-    """How many different subsets win, how often the commonest does, and how sure they are."""
-    table = pd.DataFrame(winners)
-    counts = table["features"].value_counts(normalize=True)
-    return {
-        "runs": len(table),
-        "different_winners": len(counts),
-        "commonest_share": counts.iloc[0],
-        "plausibility_least": table["plausibility"].min(),
-        "plausibility_median": table["plausibility"].median(),
-        "plausibility_most": table["plausibility"].max(),
-    }
+def on_noise(seeds: Sequence[int]) -> pd.DataFrame:
+    """The winner among 12 inputs of noise; and whether an evenly spread one wins among six."""
+    rows = []
+    for seed in seeds:
+        white = noise_drive(seed, TRAINING_ROWS, ["white"] * len(B["inputs"]))
+        best = winner(white.inputs, white.settlement)
+        shaped = noise_drive(seed, TRAINING_ROWS, ["even"] + ["heavy-tailed"] * 5)
+        X, y = shaped.inputs, shaped.settlement
+        rows.append(
+            {
+                "seed": seed,
+                "plausibility": best.plausibility,
+                "inputs": len(best.features),
+                "even_wins": "x1" in winner(X, y).features,
+                "even_wins_averaged": "x1" in AveragedBNGR().fit(X, y).models_.features[0],
+            }
+        )
+    return pd.DataFrame(rows)
 
 
-def laplace_errors(drives: Iterable[Drive]) -> dict[str, float]:
-    """Eq. 16 against the integral, over the subsets of each drive's inputs that have a peak."""
-    gaps, peakless = [], []
-    for drive in drives:
-        X, y = drive.inputs.to_numpy(), drive.settlement.to_numpy()
-        subsets = list(product([False, True], repeat=X.shape[1]))[1:]
-        fits = [bngr.BNGR().fit(X[:, subset], y) for subset in subsets]
-        exact, laplace = np.array([(f.log_evidence_, f.log_evidence_laplace_) for f in fits]).T
-        gaps += list(np.abs(laplace - exact))
-        peakless.append(np.isnan(laplace[exact.argmax()]))
-    defined = pd.Series(gaps).dropna()
-    return {
-        "subsets": len(gaps),
-        "no_peak": 1 - len(defined) / len(gaps),
-        "winner_has_no_peak": float(np.mean(peakless)),
-        "median_gap": defined.median(),
-        "gap_over_1": (defined > 1).mean(),
-    }
+def stability(seeds: Sequence[int]) -> pd.DataFrame:
+    """On each stand-in, whether the winner survives another row order, and another split."""
+    rows = []
+    for seed in seeds:
+        drive = stand_ins.B.draw(seed).drive()
+        first, second = (holdout.random_split(drive, seed + k) for k in range(2))
+        X, y = first.X_train, first.y_train
+        best = winner(X, y).features
+        averaged = {AveragedBNGR(seed=k).fit(X, y).models_.features[0] for k in range(2)}
+        rows.append(
+            {
+                "seed": seed,
+                "another row order": winner(X[::-1], y[::-1]).features == best,
+                "another split": winner(second.X_train, second.y_train).features == best,
+                "other row orders, averaged BNGR": len(averaged) == 1,
+            }
+        )
+    return pd.DataFrame(rows)
+
+
+def validation(seeds: Sequence[int]) -> pd.DataFrame:
+    """`held_out_scores` on each stand-in, and on unrelated random walks of its size."""
+    rows = []
+    for seed in seeds:
+        walks = noise_drive(seed, MARKERS, ["random walk"] * len(B["inputs"]), "random walk")
+        drives = {"stand-ins": stand_ins.B.draw(seed).drive(), "unrelated random walks": walks}
+        rows += [{"seed": seed, "tables": k, **held_out_scores(d, seed)} for k, d in drives.items()]
+    return pd.DataFrame(rows)
+
+
+def false_alarms(seeds: Sequence[int]) -> pd.DataFrame:
+    """`alarms` on each kind of table in which none of six inputs matters."""
+    return pd.DataFrame(
+        {"seed": seed, "tables": kind, **alarms(noise_drive(seed, MARKERS, [kind] * 6, kind))}
+        for seed in seeds
+        for kind in KINDS
+    )
+
+
+def true_alarms(seeds: Sequence[int]) -> pd.DataFrame:
+    """`alarms` on each stand-in, where three inputs do matter."""
+    return pd.DataFrame({"seed": seed, **alarms(stand_ins.B.draw(seed).drive())} for seed in seeds)
 
 
 def held_out_r2(rows: holdout.Split, inputs: Iterable[str] | None = None) -> float:
@@ -83,28 +107,6 @@ def held_out_scores(drive: Drive, seed: int) -> dict[str, float]:
         "last 30%": held_out_r2(blocked),
         "last 30%, averaged BNGR": metrics.scores(blocked.y_test, averaged)["r2"],
     }
-
-
-def recovery(rows: int, noise_mm: float, seeds: Sequence[int], inputs: int = 8) -> dict[str, float]:
-    """The share of drives on which each method ranks the three planted inputs first."""
-    found = []
-    for seed in seeds:
-        drive = weakened(seed, noise_mm, inputs)
-        chosen = np.random.default_rng(seed).permutation(len(drive))[:rows]
-        X, y = drive.inputs.iloc[chosen], drive.settlement.iloc[chosen]
-        path = lars_path(
-            ((X - X.mean()) / X.std()).to_numpy(), (y - y.mean()).to_numpy(), method="lasso"
-        )[2]
-        forest = RandomForestRegressor(100, random_state=seed).fit(X, y)
-        importance = {
-            "BNGR": bngr.inclusion(models := bngr.search(X, y), X),
-            "averaged BNGR": AveragedBNGR().fit(X, y).inclusion_,
-            "lasso": pd.Series((path != 0).sum(axis=1), X.columns),  # the earlier in, the longer
-            "random forest": pd.Series(forest.feature_importances_, X.columns),
-        }
-        found.append({m: set(v.nlargest(3).index) == set(PLANTED) for m, v in importance.items()})
-        found[-1]["BNGR names exactly them"] = models["features"][0] == PLANTED
-    return {"rows": rows, "noise_mm": noise_mm, **pd.DataFrame(found).mean()}
 
 
 def alarms(drive: Drive) -> dict[str, bool]:

@@ -33,6 +33,10 @@ class StandIns:
         """The committed result of `accept`, by seed."""
         return tables.read(f"{self.paper}_drives").set_index("seed")
 
+    def seeds(self) -> list[int]:
+        """The accepted seeds, in the order drawn."""
+        return self.accepted().index.tolist()
+
     def traits(self) -> pd.DataFrame:
         """What the simulator drew, for each accepted seed, where the paper says nothing."""
         return self.accepted().filter(regex="^(?!fact_)")
@@ -45,7 +49,7 @@ class StandIns:
     def model_seeds(self, seeds: Sequence[int]) -> list[int]:
         """Seeds for each drive's models and split. The shipped drive has the notebooks' 0."""
         shipped = self.shipped()
-        return [abs(seed - shipped) for seed in seeds]
+        return [abs(int(seed) - shipped) for seed in seeds]
 
 
 A = StandIns("A", rings.draw, facts.OF_A, draws=220_000)

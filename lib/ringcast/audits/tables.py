@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from ringcast.drive import SIMULATED
 from ringcast.io.output import write_csv
 from ringcast.resources import DATA
+from ringcast.site import SIMULATED
 
 FOLDER = DATA / "audit"
 

@@ -1,7 +1,7 @@
-"""Simulated drives, shaped by what the papers say of their sites.
+"""Simulated drives with a known truth, for examples, tests and benchmarks.
 
 Ground and machine vary smoothly along the drive and set the volume loss. Peck's trough turns
-that into settlement, and a level reads it. `python -m ringcast.simulator` writes the stand-ins.
+that into settlement, and a level reads it.
 """
 
 from collections.abc import Mapping
@@ -15,9 +15,6 @@ from scipy.ndimage import gaussian_filter1d
 from ringcast.arrays import Floats
 from ringcast.datasets import published
 from ringcast.drive import Drive
-from ringcast.io.output import write_csv
-from ringcast.resources import DATA
-from ringcast.site import SIMULATED
 
 DIAMETER_M = published.B["diameter_m"]
 TROUGH_WIDTH = 0.5  # Peck's i over the depth of the axis: the usual value for clay
@@ -37,42 +34,11 @@ def peck(volume_loss_pct: ArrayLike, cover_m: ArrayLike) -> Floats:
     return -1000 * lost_m2 / (np.sqrt(2 * np.pi) * width_m)
 
 
-def simulate_rings(seed: int = 0) -> Drive:
-    """Paper A's kind of drive: a steady decline, then swings as stiff clay enters the face."""
-    rng = np.random.default_rng(seed)
-    ring = np.arange(published.A["first_ring"], published.A["last_ring"] + 1)
-    drift = wander(rng, ring, 2.0, count=7)
-    jolt = rng.standard_normal((3, len(ring)))
-
-    stiff = 0.05 + 0.45 / (1 + np.exp(-(ring - 315.5) / 1.5))
-    clay = (1 - stiff) * (0.5 + 0.1 * drift[0])
-    shares = np.column_stack([clay, 1 - stiff - clay, stiff])
-    strata = published.A["table1"].iloc[1:, 1:-1].astype(float)  # the face lies below the fill
-    soil = dict(zip(strata.columns, (shares @ strata.to_numpy()).T, strict=True))
-
-    shortfall = np.clip((ring - ring[0]) / (314 - ring[0]), 0, 1) + 0.08 * drift[1]
-    mixed_face = (ring >= 313) & (ring <= 318)
-    advance = 38 - 15 * stiff + 2.5 * drift[2]
-    machine = {
-        "thrust (kN)": 14000 - 600 * shortfall + 3000 * stiff + 300 * drift[3],
-        "torque (kN m)": 2100 + 1200 * stiff + 90 * drift[4] + 450 * mixed_face * jolt[0],
-        "cutter speed (rpm)": 1.1 + 0.3 * stiff + 0.04 * drift[5],
-        "advance rate (mm/min)": advance,
-        "face pressure (bar)": 2.2 - 0.4 * shortfall,
-    }
-    face_loss = 0.1 + 0.35 * shortfall + 0.02 * jolt[1]
-    tail_loss = (0.3 + 0.45 * shortfall + 0.01 * (advance - 38)) * np.exp(
-        0.05 * drift[6] + 0.3 * (ring > 314) * jolt[2]
-    )
-    cover = 12.0  # not printed; usual for a metro
-    surface, cutter_head = peck(face_loss + tail_loss, cover), peck(face_loss, cover)
-    return _survey(rng, ring, machine | soil, surface, cutter_head)
-
-
 def simulate_markers(seed: int = 0, section: str = "first_section") -> Drive:
     """Paper B's kind of section, `first_section` or `second_section`, one row per marker.
 
-    Only the `PLANTED` inputs move the settlement, and each about as much as the others.
+    Only the `PLANTED` inputs move the settlement, each about as much as the others, and with
+    little noise. That is the easy case; `markers.draw` gives the sections that fit the paper.
     """
     site = published.B[section]
     rng = np.random.default_rng([seed, site["markers"]])
@@ -174,27 +140,7 @@ def _survey(
     return Drive(logged, surface, next(iter(cutter_head), None), "simulation", simulated=True)
 
 
-def _with_last_rings_unread(drive: Drive) -> Drive:
+def example_drive() -> Drive:
+    """The drive that `ringcast example` gives: its last 15 rings have no reading yet."""
+    drive = simulate_drive()
     return replace(drive, settlement=drive.settlement.where(drive.position <= len(drive) - 15))
-
-
-def stand_ins() -> dict[str, pd.DataFrame]:
-    """The tables that `data/` holds, by file name."""
-    drives = {
-        "simulated_rings.csv": simulate_rings(),
-        "simulated_markers.csv": simulate_markers(),
-        "simulated_new_section.csv": simulate_markers(section="second_section"),
-        "example_drive.csv": _with_last_rings_unread(simulate_drive()),
-    }
-    return {
-        name: drive.inputs.assign(
-            **{f"{kind} settlement (mm)": values for kind, values in drive.series.items()},
-            data=SIMULATED,
-        ).reset_index()
-        for name, drive in drives.items()
-    }
-
-
-if __name__ == "__main__":
-    for name, table in stand_ins().items():
-        write_csv(table, DATA / name)

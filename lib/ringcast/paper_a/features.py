@@ -28,6 +28,8 @@ class Preprocessing:
         separately: Whether training and test rows are smoothed and decomposed apart.
         residue: Whether the residue of each decomposition is a feature too.
         ring_number: Whether the position is a feature too.
+        drop_unlagged: Whether the first rows, which lack some lags, are dropped. If not, their
+            gaps are filled with the training median.
     """
 
     half_width: int = 2
@@ -38,6 +40,7 @@ class Preprocessing:
     separately: bool = False
     residue: bool = False
     ring_number: bool = False
+    drop_unlagged: bool = True
 
 
 def in_hindsight(smoothed: Sequence[pd.Series], steps: Preprocessing) -> pd.DataFrame:

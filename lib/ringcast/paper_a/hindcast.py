@@ -100,7 +100,8 @@ def prepare(
         closed = [c for c in columns if ("smoothing" if "lag" in c else "modes") not in leaks]
         return columns.assign(**features.in_real_time(series, steps)[closed]) if closed else columns
 
-    table = features.feature_table(rings, steps, columns_of).iloc[steps.lags :]
+    first = steps.lags if steps.drop_unlagged else 0
+    table = features.feature_table(rings, steps, columns_of).iloc[first:]
     surface = pd.concat(smoothed(rings.settlement)) if "scoring" in leaks else rings.settlement
     target = surface.loc[table.index]
 

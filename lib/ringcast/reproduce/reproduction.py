@@ -6,7 +6,6 @@ from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import ExitStack
 from importlib.metadata import packages_distributions, version
-from itertools import count, groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -14,7 +13,7 @@ from typing import Any
 import nbformat
 from tqdm import tqdm
 
-from ringcast.audits.sites import is_authors
+from ringcast.audits.sites import require_authors
 from ringcast.bngr import holdout
 from ringcast.cache import shared_results
 from ringcast.drive import Drive
@@ -29,7 +28,7 @@ from ringcast.resources import NOTEBOOKS
 FEWEST_READINGS = {"rings": 20, "markers": 20, "new_section": 6}
 MOST_READINGS = {"rings": 1_000, "markers": 2_000, "new_section": 2_000}
 PACKAGES = "ringcast numpy pandas scikit-learn numba EMD-signal torch torch-geometric matplotlib"
-SLOWEST = ("06", "08", "05")  # started first, so that the cores finish together
+SLOWEST = ("06", "05", "08")  # started first, so that the cores finish together
 MOST_KERNELS = 4  # each may hold a copy of torch
 LEDGER = "14_claims"
 RECORD = "run.json"
@@ -43,30 +42,30 @@ def reproduce(
     reading: Mapping[str, Any] | None = None,
     seed: int = 0,
     executed: Path | None = None,
+    authors_data: bool = False,
 ) -> None:
     """Write the figures, tables and gallery into `out`, and the notebooks into `executed`.
 
     `files` may give `rings`, `markers` and `new_section`, which are read with the options in
     `reading`. With none, the stand-ins are used. A notebook's files reach `out` only once it
-    has run to its end.
+    has run to its end. Only with `authors_data` are the files taken for the papers' own, and the
+    claims about those sites judged on them.
     """
     options = dict(reading or {})
     if options.get("readings"):
         options["readings"] = [str(Path(path).resolve()) for path in options["readings"]]
-    names = _chosen(files, only)
+    names = _chosen(files, only, authors_data)
     drives = _read(files, options)
     if "markers" in drives:  # its inputs are checked here, so that no notebook starts in vain
         first = holdout.random_split(drives["markers"], seed)
         if "new_section" in drives:
             holdout.extend(first, drives["new_section"])
-    # The ledger is about the papers' sites, and has nothing to say of any other drive.
-    sites = {
-        paper: drives[kind] for paper, kind in (("A", "rings"), ("B", "markers")) if kind in drives
-    }
-    if not only and (not sites or any(is_authors(*site) for site in sites.items())):
-        names.append(LEDGER)
+    for paper, kind in (("A", "rings"), ("B", "markers")):
+        if authors_data and kind in drives:
+            require_authors(paper, drives[kind])
     paths = {kind: str(path.resolve()) for kind, path in files.items()}
-    parameters = {"out": ".", "seed": seed, "reading": options, "results": "..", **paths}
+    parameters = {"out": ".", "seed": seed, "reading": options, "authors_data": authors_data}
+    parameters |= paths
     # That prose is true of the stand-ins at the default seed, and of nothing else.
     without = "stand-in" if files or seed else ""
     runs = [Run(NOTEBOOKS / f"{name}.ipynb", parameters, without) for name in names]
@@ -106,13 +105,20 @@ def reproduce(
         draft.write_text(gallery.render(out, ran, record), encoding="utf-8")
 
 
-def _chosen(files: Mapping[str, Path], only: Sequence[str]) -> list[str]:
+def _chosen(files: Mapping[str, Path], only: Sequence[str], authors_data: bool) -> list[str]:
     """The notebooks to run. Beside a user's file, the other paper's stand-in is never run."""
     needs = gallery.notebooks()
     numbered = {name[:2]: name for name in needs}
     names = [numbered.get(number.split("_")[0].zfill(2), number) for number in only]
     if "new_section" in files and "markers" not in files:
         raise InputError("--new-section needs --markers, the section that it follows.")
+    if authors_data and not files:
+        raise InputError("--authors-data needs their file, given with --rings or --markers.")
+    if LEDGER in names and files and not authors_data:
+        raise InputError(
+            f"Notebook {LEDGER} is about the papers' own sites. If these are the authors' files,"
+            " say so with --authors-data."
+        )
     for name in names:
         if name not in needs:
             raise InputError(
@@ -121,7 +127,10 @@ def _chosen(files: Mapping[str, Path], only: Sequence[str]) -> list[str]:
         if files and needs[name] in ("rings", "markers") and needs[name] not in files:
             raise InputError(f"Notebook {name} needs a file given with --{needs[name]}.")
     names = names or [name for name in needs if needs[name] in (files or ("rings", "markers"))]
-    return sorted(set(names), key=lambda n: (n == LEDGER, (*SLOWEST, n[:2]).index(n[:2]), n))
+    # The ledger is about the papers' sites, and has nothing to say of any other drive.
+    if not only and (authors_data or not files):
+        names.append(LEDGER)
+    return sorted(set(names), key=lambda name: ((*SLOWEST, name[:2]).index(name[:2]), name))
 
 
 def _read(files: Mapping[str, Path], options: Mapping[str, Any]) -> dict[str, Drive]:
@@ -156,7 +165,7 @@ def _guarded_record(out: Path, names: list[str], inputs: list[Path]) -> dict[str
 def _execute(
     runs: list[Run], out: Path, jobs: int, publish: Callable[[Run, Any, Path], None]
 ) -> None:
-    """Run the notebooks side by side, each in a folder of its own, and the ledger after them."""
+    """Run the notebooks side by side, each in a folder of its own."""
     with ExitStack() as stack:
         drafts = {
             run: Path(stack.enter_context(TemporaryDirectory("", ".draft-", out))) for run in runs
@@ -168,12 +177,10 @@ def _execute(
         for run in runs:
             stack.callback(run.stop)
         stack.callback(pool.shutdown, wait=False, cancel_futures=True)
-        done = count(1)
-        for _, wave in groupby(runs, lambda run: run.name == LEDGER):
-            futures = {pool.submit(run.execute, drafts[run], cells.update): run for run in wave}
-            for future in as_completed(futures):
-                publish(run := futures[future], future.result(), drafts[run])
-                cells.write(f"[{next(done)}/{len(runs)}] {run.name}")
+        futures = {pool.submit(run.execute, drafts[run], cells.update): run for run in runs}
+        for done, future in enumerate(as_completed(futures), 1):
+            publish(run := futures[future], future.result(), drafts[run])
+            cells.write(f"[{done}/{len(runs)}] {run.name}")
 
 
 def _left_out(notebook: nbformat.NotebookNode) -> dict[str, str]:

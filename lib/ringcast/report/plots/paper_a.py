@@ -8,7 +8,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from ringcast.datasets.published import A
 from ringcast.drive import Drive
+from ringcast.paper_a.hindcast import Hindcast
 from ringcast.report.plots.style import (
     BLUE,
     GREEN,
@@ -20,6 +22,20 @@ from ringcast.report.plots.style import (
     panels,
     shorten,
 )
+
+THEIRS = "paper A, on its own data"
+PUBLISHED: dict[str, Any] = {"marker": "*", "markersize": 10, "ls": "", "mec": "black", "mew": 0.6}
+# The points that the paper quotes from its Figure 10, as epochs and losses.
+QUOTED_LOSSES = {
+    "gcn": {
+        "training": ([1, 50], [A["gcn_first_losses"]["training"], A["gcn_training_loss_at_50"]]),
+        "validation": ([1, 100], [A["gcn_first_losses"]["validation"], A["gcn_validation_loss"]]),
+    },
+    "lstm": {
+        "training": ([1], [A["lstm_first_training_loss"]]),
+        "validation": ([100, 100], A["lstm_validation_loss"]),
+    },
+}
 
 
 def drive_record(drive: Drive, machine: list[str]) -> Figure:
@@ -53,9 +69,14 @@ def smoothing(readings: pd.Series, smoothed: pd.Series) -> Figure:
 
 
 def decomposition(smoothed: Mapping[str, pd.Series], modes: Mapping[str, pd.DataFrame]) -> Figure:
-    """Figure 4: a column for each series, with its modes and its residue below it."""
+    """Figure 4: a column for each series, with its modes and its residue below it.
+
+    A mode that no series has gets no row.
+    """
+    found = pd.concat(modes).any().loc[lambda any_: any_ | (any_.index == "residue")].index
+    modes = {name: table[found] for name, table in modes.items()}
     rows = 1 + max(table.shape[1] for table in modes.values())
-    figure, axes = panels(rows, len(modes), height=1.15 * rows + 0.5, sharex=True)
+    figure, axes = panels(rows, len(modes), height=1.3 * rows + 0.5, sharex=True)
     for letter, column, name in zip("ab", axes.reshape(rows, -1).T, modes, strict=False):
         column[0].set_title(f"({letter}) {name.capitalize()}")
         parts = {"smoothed": smoothed[name], **modes[name]}
@@ -94,6 +115,8 @@ def principal_components(variance: pd.DataFrame, scores: np.ndarray, target: pd.
     shown = variance.head(15)
     ax.bar(shown["component"], 100 * shown["share"], color=BLUE, label="each")
     ax.plot(shown["component"], 100 * shown["cumulative"], "o-", color=RED, label="cumulative")
+    printed = [100 * A[f"variance_{count}_components"] for count in ("two", "three")]
+    ax.plot([2, 3], printed, color="white", label="paper A", **PUBLISHED)
     ax.axhline(95, color="0.4", linestyle=":", label="95%")
     ax.set(xlabel="principal component", ylabel="share of the variance (%)", ylim=(0, 103))
     ax.set_xticks(shown["component"][::2])
@@ -120,26 +143,33 @@ def losses(histories: Mapping[str, pd.DataFrame], model: str) -> Figure:
             history["validation loss"], color=MODELS[model][1], label="validation (test rows)"
         )
         ax.plot(best, history["validation loss"][best], "o", color="black", label="epoch kept")
+        for (part, points), colour in zip(
+            QUOTED_LOSSES[model].items(), ("0.75", MODELS[model][1]), strict=True
+        ):
+            ax.plot(*points, color=colour, label=f"{part}, {THEIRS}", **PUBLISHED)
         ax.yaxis.set_major_formatter("{x:g}")
-        ax.yaxis.set_minor_formatter(lambda x, _: f"{x:g}" if f"{x:.0e}"[0] in "25" else "")
+        ax.yaxis.set_minor_formatter("")
         ax.set(xlabel="epoch", title=title)
     axes[0].set_ylabel("mean squared error (scaled target)")
-    legend_below(figure, axes[0])
+    legend_below(figure, axes[0], 2)
     return figure
 
 
-def predictions(
-    readings: pd.Series, target: pd.Series, predicted: pd.DataFrame, test: pd.Index
-) -> Figure:
-    """Figure 9: each model on the whole drive, and on the test rows alone."""
-    figure, axes = panels(1, 2, height=3.8, width_ratios=(3, 2))
-    for ax, rows in zip(axes, (target.index, test), strict=True):
-        _observed(ax, readings.loc[rows], target.loc[rows])
-        for (name, values), marker in zip(predicted.loc[rows].items(), "s^D", strict=False):
-            ax.plot(values, marker=marker if rows is test else "", **model_style(name))
-    _shade_test(axes[0], test)
-    axes[0].set_title("(a) All rows")
-    axes[1].set_title("(b) Test rows")
+def predictions(drives: Mapping[str, tuple[Hindcast, pd.DataFrame]]) -> Figure:
+    """Figure 9, in a row for each titled drive: the models on all rows, and on the test rows."""
+    height = 2.2 * len(drives) + 1.6
+    figure, axes = panels(len(drives), 2, height=height, width_ratios=(3, 2))
+    for (whole, end), (title, (case, predicted)) in zip(
+        axes.reshape(-1, 2), drives.items(), strict=True
+    ):
+        for ax, rows in ((whole, case.target.index), (end, case.test)):
+            _observed(ax, case.readings.loc[rows], case.target.loc[rows])
+            for (name, values), marker in zip(predicted.loc[rows].items(), "s^D", strict=False):
+                ax.plot(values, marker=marker if ax is end else "", **model_style(name))
+        _shade_test(whole, case.test)
+        r2 = case.score(predicted[["gcn"]])["r2"].item()
+        whole.set_title(title)
+        end.set(title=f"GCN's test R²: {r2:.2f} (paper A: {A['table3'].r2[0]})", ylabel="")
     legend_below(figure, axes[0])
     return figure
 
@@ -151,8 +181,10 @@ def weights(shares: pd.DataFrame, test: pd.Index) -> Figure:
         ax.plot(values, marker=marker, **model_style(name))
     _shade_test(ax, test)
     along(ax, shares.index, "weight (share of 1)")
+    label = f"GCN passes {A['gcn_weight']} in {THEIRS}"
+    ax.hlines(A["gcn_weight"], test[0], test[-1], color="black", linestyle=":", label=label)
     ax.set_ylim(-0.03, 1.03)
-    legend_below(figure, ax, columns=4)
+    legend_below(figure, ax)
     return figure
 
 
@@ -165,6 +197,9 @@ def ensemble(readings: pd.Series, target: pd.Series, band: pd.DataFrame, test: p
     ax.fill_between(
         band.index, band["lower"], band["upper"], color=colour, alpha=0.3, lw=0, label="95% band"
     )
+    limit = A["largest_error_mm"]
+    label = f"±{limit} mm: the error in {THEIRS}"
+    ax.errorbar(test, target[test], limit, fmt="none", color="0.2", lw=0.8, capsize=3, label=label)
     _shade_test(ax, test)
     legend_below(figure, ax)
     return figure
@@ -172,7 +207,8 @@ def ensemble(readings: pd.Series, target: pd.Series, band: pd.DataFrame, test: p
 
 def _observed(ax: Axes, readings: pd.Series, target: pd.Series) -> None:
     ax.plot(readings, "o", color="black", markerfacecolor="none", label="readings")
-    ax.plot(target, "--", color="black", zorder=3, label="smoothed (the target)")
+    # Broad and pale, so that a model that matches it still shows.
+    ax.plot(target, color="0.72", linewidth=5, zorder=1, label="smoothed (the target)")
     along(ax, target.index)
 
 

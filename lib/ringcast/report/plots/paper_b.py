@@ -6,6 +6,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from ringcast.bngr.holdout import Validation
+from ringcast.datasets.published import B
 from ringcast.report.plots.style import (
     PINK,
     SETTLEMENT,
@@ -33,15 +34,23 @@ def cover(sections: Mapping[str, pd.Series]) -> Figure:
     return figure
 
 
-def validation(result: Validation, title: str) -> Figure:
-    """Figures 7-10: predicted against observed, and the errors on the test rows."""
+def validation(
+    result: Validation, title: str, published: Mapping[str, float] | None = None
+) -> Figure:
+    """Figures 7-10: predicted against observed, and the errors on the test rows.
+
+    `published` has the paper's `train_r2` and `test_r2` for this model, if it prints them.
+    """
     figure, (match, errors) = panels(1, 2, height=4)
     train, test, scores = result.train, result.test, result.scores
     inside, outside = test[~test["extrapolated"]], test[test["extrapolated"]]
+    r2 = {name: f"R² {value:.2f}" for name, value in scores.items() if name.endswith("r2")}
+    for name, value in (published or {}).items():
+        r2[name] += f" (paper B: {value:.2f})"
     kinds = [
-        (train, "predicted", ".", "black", f"training, R² {scores['train_r2']:.2f}"),
-        (train, "left_out", "+", "0.6", f"training, left out, R² {scores['leave_one_out_r2']:.2f}"),
-        (inside, "predicted", "o", PINK, f"test, R² {scores['test_r2']:.2f}"),
+        (train, "predicted", ".", "black", f"training, {r2['train_r2']}"),
+        (train, "left_out", "+", "0.6", f"training, left out, {r2['leave_one_out_r2']}"),
+        (inside, "predicted", "o", PINK, f"test, {r2['test_r2']}"),
         (outside, "predicted", "^", PINK, f"test, outside the training range ({len(outside)})"),
     ]
     for rows, column, marker, colour, label in kinds:
@@ -81,14 +90,16 @@ def histograms(standardised: pd.DataFrame, chosen: tuple[str, ...]) -> Figure:
 
 def sensitivity(table: pd.DataFrame, curves: Mapping[str, pd.Series]) -> Figure:
     """Figure 12: each input's share of the response, above the curves that it comes from."""
-    rows, bar_height = grid_rows(len(table)), 0.9 + 0.25 * len(table)
+    rows, bar_height = grid_rows(len(table)), 1.1 + 0.25 * len(table)
     figure = blank(height=bar_height + 2 * rows + 0.3)
     top, bottom = figure.subfigures(2, height_ratios=(bar_height, 2 * rows), squeeze=False).flat
     ax = top.subplots()
     bars = ax.barh(range(len(table)), table["sensitivity_pct"], color=PINK)
     ax.set_yticks(range(len(table)), map(shorten, table["input"]))
     ax.bar_label(bars, fmt="{:.0f}%", padding=3)
-    ax.set(xlabel="sensitivity (%)", title="(a) Share of the response")
+    ax.set(title="(a) Share of the response")
+    order = " > ".join(B["inputs"][number - 1] for number in B["sensitivity_order"])
+    ax.set_xlabel(f"sensitivity (%)\npaper B, on its own data: {order}")
     ax.margins(x=0.08)
     ax.invert_yaxis()
     axes = grid(bottom, len(table), SETTLEMENT, sharey=True)
