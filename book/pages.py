@@ -56,7 +56,7 @@ def paper_against_ours() -> str:
         f" {_notebook('14', 'notebook 14')} explains how.",
         "![Each published result among those of the stand-ins](figures/claims_forest.png)",
         "## Claims about the methods",
-        _claims(methods, ["paper", "claim", "ours", "verdict"]),
+        _claims(methods, ["paper", "claim", "measure", "ours", "verdict"]),
         "## Where a paper's own numbers disagree",
         _claims(slips, ["paper", "where", "claim", "published", "ours"]),
     )

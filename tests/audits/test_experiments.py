@@ -9,7 +9,7 @@ from ringcast.audits import shipped, tables
 from ringcast.audits.experiments import EXPERIMENTS
 from ringcast.resources import DATA
 
-# The first two have tests of their own. The others take a minute, with the same models as these.
+# The first two have tests of their own. The others are slow, and use the same models as the rest.
 NOT_RECOMPUTED = {"A_drives", "B_drives", "A_winners", "A_forecasts_of_noise"}
 
 

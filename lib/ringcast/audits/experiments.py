@@ -42,13 +42,13 @@ EXPERIMENTS = {
     "A_leaks": Experiment(partial(on_stand_ins, leakage.CASES), _first(A, 50), 50),
     "A_leaks_on_noise": Experiment(partial(on_noise, leakage.CASES), lambda: range(50), 50),
     "A_noise": Experiment(partial(on_noise, leakage.CHOICES), lambda: range(200), 50),
-    "A_forecasts_of_noise": Experiment(leakage.forecasts_of_noise, lambda: range(4), 1),
+    "A_forecasts_of_noise": Experiment(leakage.forecasts_of_noise, lambda: range(2), 1),
     "B_results": Experiment(results_b.of_stand_ins, B.seeds, 8),
     "B_noise": Experiment(selection.on_noise, lambda: range(100), 5),
     "B_stability": Experiment(selection.stability, _first(B, 20), 2),
     "B_validation": Experiment(selection.validation, _first(B, 16), 2),
-    "B_false_alarms": Experiment(selection.false_alarms, lambda: range(100), 10),
-    "B_true_alarms": Experiment(selection.true_alarms, _first(B, 30), 5),
+    "B_false_alarms": Experiment(selection.false_alarms, lambda: range(50), 10),
+    "B_true_alarms": Experiment(selection.true_alarms, _first(B, 20), 5),
 }
 
 

@@ -63,7 +63,7 @@ def plausibilities(best: Mapping[str, pd.Series]) -> Figure:
         ax.hist(values, np.linspace(0, 1, 11), color=PINK, edgecolor="white")
         ax.axvline(published, color="black", linestyle="--", label=f"paper B: {published:.2f}")
         ax.set(title=title, xlabel="plausibility of the best subset", ylabel="tables")
-    axes[0].legend(loc="upper left")
+    axes[-1].legend(loc="upper left")
     return figure
 
 
@@ -73,6 +73,6 @@ def recovery(shares: Mapping[str, Share]) -> Figure:
     share, low, high, _ = 100 * np.array(list(shares.values())).T
     ax.hlines(list(shares), low, high, color=PINK)
     ax.plot(share, list(shares), "o", color=PINK, markersize=6)
-    ax.set(xlabel="stand-ins at the paper's noise (%), with the 95% interval", xlim=(0, 100))
+    ax.set(xlabel="stand-ins (%), with the 95% interval", xlim=(0, 100))
     ax.set_ylim(len(shares) - 0.5, -0.5)
     return figure
