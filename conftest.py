@@ -28,8 +28,6 @@ def figures(outputs):
 
 
 def differences(stored, drawn, trained):
-    if not stored:
-        return
     for name in sorted(stored.keys() ^ drawn.keys()):
         yield f"{name}: {'no longer drawn' if name in stored else 'not among the stored outputs'}"
     for name in sorted(stored.keys() & drawn.keys()):
