@@ -28,6 +28,7 @@ RESULTS = [
     "forecasting.forecast.Forecast",
     "forecasting.backtest.Backtest",
     "selection.result.Selection",
+    "monitoring.monitor.Monitoring",
 ]
 MODELS = [
     *["bngr.search", "bngr.inclusion", "bngr.BNGR", "bngr.GRNN", "paper_a.estimator.Model"],

@@ -58,6 +58,7 @@ class DriftTest:
         self.trend = (place - place.mean()) / place.std()
         self.drifts = drifts(place)
         self.names = list(X)
+        self.fitted: dict[tuple[Term, ...], Regression] = {}
         self.singles = {Term((name,)): terms.spline(X[name].to_numpy(float)) for name in X}
         lines = {name: self.singles[Term((name,))][:, 0] for name in X}
         self.autocorrelation = {
@@ -95,7 +96,9 @@ class DriftTest:
 
     def regression(self, given: Iterable[Term]) -> Regression:
         """The settlement on these terms, a trend and a drift."""
-        return Regression(self.y, self.trend, self.drifts, [*map(self.basis, given)])
+        if (key := tuple(given)) not in self.fitted:
+            self.fitted[key] = Regression(self.y, self.trend, self.drifts, [*map(self.basis, key)])
+        return self.fitted[key]
 
     def log_odds(
         self, candidates: Sequence[Term], log_factors: Callable[[Floats], Floats]
