@@ -18,6 +18,7 @@ from ringcast.paper_a.boosting import random_search
 from ringcast.paper_a.gcn import GCN
 from ringcast.paper_a.lstm import grid_search
 from ringcast.paper_a.training import Recipe
+from ringcast.report.loading import load_rings
 
 MODELS = [*FORECASTERS, "ensemble"]
 # The real models with smaller searches, which still choose settings and an epoch.
@@ -73,7 +74,7 @@ def test_the_hindcast_fails_that_test(model):
 
 @pytest.mark.parametrize("leak", [None, *hindcast.LEAKS[:-1]])
 def test_each_leak_alone_lets_the_future_in_and_none_is_left(leak):
-    drive = draw(1).drive()
+    drive = load_rings(None, {})  # on some raw draws, no future moves the best epoch
     start = 322
     other = with_another_future(drive, start, start, seed=0)
     cases = [hindcast.prepare(d, leaks=[leak] if leak else []) for d in (drive, other)]
