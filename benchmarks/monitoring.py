@@ -103,7 +103,7 @@ def simulated():
 
 def hyperbola(age, mm):
     """Least squares of s = S t / (t + tau), at 60 days. The best S is linear, for each tau."""
-    taus = np.geomspace(0.1, 1000, 200)
+    taus = np.geomspace(0.1, 30, 200)  # in days; a longer one makes the fit far worse
     shapes = age / (age + taus[:, None])
     sizes = shapes @ mm / (shapes**2).sum(axis=1)
     best = ((sizes[:, None] * shapes - mm) ** 2).sum(axis=1).argmin()

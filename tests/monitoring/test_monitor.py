@@ -88,11 +88,14 @@ def test_a_second_tunnels_trough_leaves_out_the_first():
     assert error.abs().median() < 0.05
 
 
-def test_a_half_trough_is_fitted_about_the_axis():
-    offset = np.arange(0.0, 20, 2)
-    points = pd.DataFrame({"position": 1, "offset_m": offset, "mm": 20 * gaussian(offset, 0, 5)})
-    fit = cross_sections(points, 0.3, 0.9, None).loc[1]
-    assert (fit.deepest_mm, fit.centre_m, fit.width_m) == pytest.approx((20, 0, 5), abs=0.01)
+@pytest.mark.parametrize(("offset", "centre"), [(np.arange(-0.1, 20, 2), 0), (np.arange(41.0), 22)])
+def test_the_centre_is_fitted_only_where_both_flanks_are_seen(offset, centre):
+    mm = 20 * gaussian(offset, centre, 5) + (offset > 10) * (centre == 0)
+    fit = cross_sections(
+        pd.DataFrame({"position": 1, "offset_m": offset, "mm": mm}), 0.3, 0.9, None
+    )
+    assert fit.loc[1, ["deepest_mm", "width_m"]].tolist() == pytest.approx([20, 5], rel=0.05)
+    assert fit["centre_m"][1] == pytest.approx(centre, abs=0.01)
 
 
 def test_one_jump_is_to_be_checked_and_is_forgotten_if_it_goes_back():
@@ -176,3 +179,20 @@ def test_the_command_writes_its_files_and_keeps_names_as_text(tmp_path):
     page = (tmp_path / "out/report.html").read_text(encoding="utf-8")
     assert 'class="verdict red' in page and page.count("<img") == 4
     assert "<script" not in page and "http" not in page.split("</style>")[1].split("base64")[0]
+
+
+@pytest.mark.parametrize("since", ["2026-03-01", "2026-03-09"])
+def test_a_whole_site_that_sinks_is_not_taken_for_the_days_error(since):
+    table = quiet_site()
+    table[MM] -= 1.2 * (table["Date"] - pd.Timestamp(since)).dt.days.clip(0)
+    tomorrow = monitor(table, ahead=1).markers.eval("forecast_mm - settlement_mm")
+    assert tomorrow.mean() == pytest.approx(-1.2, abs=0.4)
+
+
+def test_a_face_that_has_long_stood_still_may_start_again():
+    past = SMALL.site.as_of(START + pd.Timedelta("8D"))
+    last = past.readings[past.readings["time"] == past.readings["time"].max()]
+    idle = [last.assign(time=last["time"] + pd.Timedelta(days=day)) for day in range(5, 100, 5)]
+    result = monitor(replace(past, readings=pd.concat([past.readings, *idle])))
+    ahead = result.markers.query("status == 'not reached' and offset_m == 0")
+    assert len(ahead) and (ahead["lower_mm"] < -6).all()

@@ -47,7 +47,7 @@ class Forecast:
         overshoots: By position, how far moving markers already lie below what the model expects.
         limits: Those limits as `lower` and `upper`, of which one may be infinite.
         breaches: The readings that have passed a limit, as `ringcast.limits.breaches` gives them.
-        watched: What `monitor` makes of the markers, if some are still moving.
+        watched: What `monitor` makes of the markers, if the surveys show them moving.
     """
 
     forecasts: pd.DataFrame
@@ -117,7 +117,7 @@ def forecast(
     options = {"ahead": ahead, "level": level, "limits": limits and tuple(limits)}
     table, site = table[COLUMNS].rename_axis("position").reset_index(), drive.as_site()
     watched = None
-    if len(drive.moving) and shows_movement(site):
+    if shows_movement(site) and not by_date.is_in_time(drive):
         watched = monitor(site, level=level, limits=limits)
     return Forecast(
         table, past, drive, options, overshoots, limits, breaches(site, limits), watched

@@ -42,7 +42,13 @@ class Face:
         """Five equally likely speeds for the days to come, from the last eight weeks'."""
         ends = np.arange(self.day[-1], max(self.day[0] + 7, self.day[-1] - 56), -1.0)
         weekly = (self.at(ends) - self.at(ends - 7)) / 7 if len(ends) else [self.speed]
-        return np.quantile(weekly, FUTURES) * SPEED_DOUBT
+        speeds = np.quantile(weekly, FUTURES) * SPEED_DOUBT
+        # A shield that has stood still may start again, at the pace it kept while it moved.
+        advance, days = np.diff(self.along_m), np.diff(self.day)
+        moving = (advance > 0) & (days > 0)
+        if moving.any():
+            speeds[-1] = max(speeds[-1], advance[moving].sum() / days[moving].sum())
+        return speeds
 
     def at(self, day: Floats | float, speed: float | None = None) -> Floats:
         """Where the face is, if it goes on at `speed` from the end of its track."""

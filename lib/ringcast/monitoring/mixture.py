@@ -47,7 +47,7 @@ class Mixture:
         t = 2 * np.sign(chance - 0.5) * np.sqrt(max(np.cos(np.arccos(root) / 3) / root - 1, 0))
         ends = self.centre + t * self.scale
         low, high = ends.min(axis=0), ends.max(axis=0)
-        for _ in range(20):
+        for _ in range(18):
             middle = (low + high) / 2
             under = self.below(middle) < chance
             low, high = np.where(under, middle, low), np.where(under, high, middle)

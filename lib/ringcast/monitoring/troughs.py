@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import least_squares
+from scipy.optimize import least_squares, leastsq
 from scipy.special import stdtrit
 
 from ringcast.arrays import Floats, Rows
@@ -26,7 +26,7 @@ def shared_trough(
 ) -> tuple[float, float]:
     """The centre and the width i, in m, that suit all sections, each at a depth of its own.
 
-    The centre stays on the axis unless there are markers on both sides of it.
+    The centre stays on the axis unless there are markers on both of the trough's flanks.
 
     >>> y = np.array([-9.0, -3, 3, 9])
     >>> np.round(shared_trough(np.zeros(4, int), y, 30 * gaussian(y, 1, 5), np.full(4, 100)), 1)
@@ -34,17 +34,30 @@ def shared_trough(
     """
     if not offset_m.any():
         return 0.0, USUAL_WIDTH_M
-    free = offset_m.min() < 0 < offset_m.max()
+    middle = _middle(offset_m, mm)
 
     def misfit(x: Floats) -> Floats:
-        share = gaussian(offset_m, free * x[0], USUAL_WIDTH_M * np.exp(x[1]))
+        share = gaussian(
+            offset_m, 0 if middle is None else middle + x[0], USUAL_WIDTH_M * np.exp(x[1])
+        )
         depth = np.bincount(section, weight * share * mm)
         depth = depth / (np.bincount(section, weight * share**2) + 1e-9)
         prior = x / (CENTRE_DOUBT_M, WIDTH_DOUBT)
-        return np.r_[np.sqrt(weight) * (mm - depth[section] * share), prior]
+        return np.concatenate([np.sqrt(weight) * (mm - depth[section] * share), prior])
 
-    x = least_squares(misfit, [0, 0], bounds=([-50, -3], [50, 3]), loss="soft_l1", f_scale=3).x
-    return float(free * x[0]), float(USUAL_WIDTH_M * np.exp(x[1]))
+    x = least_squares(
+        misfit, [0, 0], bounds=([-50, -3], [50, 3]), loss="soft_l1", f_scale=3, ftol=1e-4
+    ).x
+    return 0.0 if middle is None else float(middle + x[0]), float(USUAL_WIDTH_M * np.exp(x[1]))
+
+
+def _middle(offset_m: Floats, mm: Floats) -> float | None:
+    """Roughly where the trough's centre is, or None if only half of the trough is seen."""
+    profile = pd.Series(mm).groupby(offset_m.round()).mean().abs()
+    if len(profile) > 2 and max(profile.iloc[[0, -1]]) < 0.8 * profile.max():
+        return float(profile.idxmax())
+    sides = -offset_m.min(initial=0), offset_m.max(initial=0)
+    return 0.0 if min(sides) > max(sides) / 2 else None
 
 
 def cross_sections(
@@ -69,7 +82,7 @@ def cross_sections(
     section, offset, mm = pd.factorize(points["position"])[0], points["offset_m"], points["mm"]
     weight = np.full(len(points), noise_mm**-2)
     shared = shared_trough(section, offset.to_numpy(), mm.to_numpy(), weight)
-    one_sided = not offset.min() < 0 < offset.max()
+    one_sided = _middle(offset.to_numpy(), mm.to_numpy()) is None
     bore_m2 = np.pi * diameter_m**2 / 4 if diameter_m else np.nan
     sections = {
         at: rows.to_numpy(float) for at, rows in points.groupby("position")[["offset_m", "mm"]]
@@ -100,9 +113,6 @@ def _section(
     """One row of `COLUMNS`. The bands carry the fit's covariance through each measure."""
     offset, mm = points.T
 
-    def residual(x: Floats) -> Floats:
-        return mm - x[0] * gaussian(offset, x[1], np.exp(x[2]))
-
     def measures(x: Floats) -> Floats:
         width = np.exp(x[2])
         volume_m2 = np.sqrt(2 * np.pi) * width * x[0] / 1000
@@ -110,19 +120,25 @@ def _section(
         return np.array([x[0], x[1], width, 100 * volume_m2 / bore_m2, slope])
 
     def misfit(x: Floats) -> Floats:
-        return np.r_[residual(x) / noise_mm, (x[1:] - start[1:]) / spread]
+        residual = x[0] * gaussian(offset, x[1], np.exp(x[2])) - mm
+        return np.concatenate([residual / noise_mm, (x[1:] - start[1:]) / spread])
+
+    def jacobian(x: Floats, noise: float = noise_mm) -> Floats:
+        width = np.exp(x[2])
+        share, out = gaussian(offset, x[1], width) / noise, (offset - x[1]) / width
+        slopes = np.array([share, x[0] * share * out / width, x[0] * share * out**2])
+        return np.concatenate([slopes.T, np.eye(3)[1:] / spread[:, None]])
 
     share = gaussian(offset, *shared)
     start = np.array([share @ mm / (share @ share + 1e-6), shared[0], np.log(shared[1])])
     shallow = np.abs(mm).max() < LEAST_DEPTH * noise_mm
-    fit = least_squares(misfit, start, method="lm")
+    x = leastsq(misfit, start, Dfun=jacobian, ftol=1e-6, full_output=True)[0]
     # Misfit beyond the survey's noise widens the bands; the noise counts as three readings.
     freedom = max(len(mm) - 3, 0) + 3
-    inflation = max(((fit.fun**2).sum() + 3) / freedom, 1)
-    weighed = fit.jac / np.r_[np.full(len(mm), np.sqrt(inflation)), 1, 1][:, None]
+    weighed = jacobian(x, noise_mm * np.sqrt(max(((misfit(x) ** 2).sum() + 3) / freedom, 1)))
     covariance = np.linalg.pinv(weighed.T @ weighed)
-    best = measures(fit.x)
-    slopes = np.array([measures(fit.x + step) - best for step in 1e-6 * np.eye(3)]) / 1e-6
+    best = measures(x)
+    slopes = np.array([measures(x + step) - best for step in 1e-6 * np.eye(3)]) / 1e-6
     deviation = np.sqrt(np.einsum("am,ab,bm->m", slopes, covariance, slopes))
     deviation = np.hypot(deviation, SHAPE_DOUBT * best)
     if shallow:

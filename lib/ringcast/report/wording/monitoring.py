@@ -50,7 +50,8 @@ def survey(result: Monitoring) -> str:
     now, count = model.records_.now, len(result.markers)
     face = "The face's position is not known."
     if model.face_:
-        how = ", judging by the markers" * model.face_.inferred
+        how = ", if it has kept its pace since it was last given" * bool(model.face_.day[-1] < -1)
+        how = ", judging by the markers" if model.face_.inferred else how
         face = f"The face is at {site.kind} {result.face:.0f}{how}."
     when = "The survey has no date." if now is None else f"Latest survey: {_day(now)}."
     return f"{when} {face} {count:,} marker{'s' * (count > 1)}; downward is {site.down}."
