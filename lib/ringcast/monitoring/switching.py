@@ -105,9 +105,17 @@ class Belief(_Arrays):
 
 
 def _advance(
-    belief: Belief, dynamics: Dynamics, days: Floats, progress: Floats, drift: Floats
+    belief: Belief,
+    dynamics: Dynamics,
+    days: Floats,
+    progress: Floats,
+    drift: Floats,
+    pace: Floats | float = 1,
 ) -> tuple[Floats, Floats]:
-    """The state's mean and covariance after `days`, in which the curve rises by `progress`."""
+    """The state's mean and covariance after `days`, in which the curve rises by `progress`.
+
+    The marker's own rates act at `pace` times their strength.
+    """
     # A rate far above the usual drift is a breakaway's, however steadily it goes on.
     usual = (UNUSUAL * dynamics.drift) ** 2 * belief.noise + LASTING_MM_DAY**2
     broken = 1 - 1 / (1 + (belief.mean[RATE] ** 2 / usual) ** 2)
@@ -118,8 +126,8 @@ def _advance(
     creeping = -np.expm1(-days / dynamics.creep_days)
 
     def moved(state: Floats) -> Floats:
-        level = state[LEVEL] + reach * state[RATE] + progress * state[SIZE]
-        level += creeping * dynamics.creep_days * state[CREEP]
+        own = reach * state[RATE] + creeping * dynamics.creep_days * state[CREEP]
+        level = state[LEVEL] + pace * own + progress * state[SIZE]
         return np.stack([level, kept * state[RATE], state[SIZE], (1 - creeping) * state[CREEP]])
 
     covariance = moved(moved(belief.covariance).swapaxes(0, 1))
@@ -194,8 +202,8 @@ def predict(
     A marker's own rate may fade or grow, but seldom turns round. So it is scaled by a lognormal
     factor, of which `vigour` is the normal deviate.
     """
-    mean, covariance = _advance(belief, dynamics, days, progress, belief.noise * dynamics.drift**2)
-    own = mean[LEVEL] - belief.mean[LEVEL] - progress * belief.mean[SIZE]
-    factor = np.exp(vigour * RATE_DOUBT * np.sqrt(np.minimum(days, 7)))
-    factor = factor * (1 + TRANSITIONS[:, BREAKAWAY, None] * GROWTH * ONSET)
-    return mean[LEVEL] + own * (factor - 1), covariance[LEVEL, LEVEL] + belief.noise
+    pace = np.exp(vigour * RATE_DOUBT * np.sqrt(np.minimum(days, 7)))
+    pace = pace * (1 + TRANSITIONS[:, BREAKAWAY, None] * GROWTH * ONSET)
+    drift = belief.noise * dynamics.drift**2
+    mean, covariance = _advance(belief, dynamics, days, progress, drift, pace)
+    return mean[LEVEL], covariance[LEVEL, LEVEL] + belief.noise

@@ -29,8 +29,9 @@ def plan(result: Monitoring) -> Figure:
     """The markers from above, by their alerts, with the face."""
     table = result.markers.dropna(subset="position")
     has_offsets = table["offset_m"].notna().any()
-    in_order = table.set_index("marker").reindex(result.site.markers.index).dropna(subset="alert")
-    rank = table["marker"].map(in_order.groupby("position").cumcount() + 1)
+    ending = table["marker"].astype(str).str.extract(r"[-_.](\d{1,2})$", expand=False).astype(float)
+    is_numbered = ending.notna().all() and not table["position"].is_unique
+    rank = ending if is_numbered else table.sort_values("marker").groupby("position").cumcount() + 1
     table = table.assign(across=table["offset_m"].fillna(0) if has_offsets else rank)
     figure, (ax,) = panels(height=2.7)
     for alert, look in ALERTS.items():

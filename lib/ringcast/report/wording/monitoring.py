@@ -18,7 +18,7 @@ def alarms(result: Monitoring) -> list[str]:
 
 
 def verdict(result: Monitoring) -> str:
-    """The colour, and the markers that give it."""
+    """The colour, and the markers that give it, each under the first heading that fits."""
     table, ahead = result.markers.set_index("marker"), result.options["ahead"]
     to_come = table["days_to_limit"].fillna(np.inf)
     groups = {
@@ -32,7 +32,9 @@ def verdict(result: Monitoring) -> str:
         f"May pass a limit within {ahead} days": (to_come > alerts.SOON_DAYS)
         & (table["p_beyond_limits"] >= alerts.AMBER_CHANCE),
     }
-    found = [f"{what}: {some(table.index[rows])}." for what, rows in groups.items() if rows.any()]
+    heading = pd.Series(np.select([*groups.values()], [*groups], ""), table.index)
+    named = {what: table.index[heading == what] for what in groups}
+    found = [f"{what}: {some(names)}." for what, names in named.items() if len(names)]
     has_limits = table["p_beyond_limits"].notna()
     if not found:
         near = f", or is likely to pass a limit within {ahead} days" * bool(has_limits.any())
@@ -54,7 +56,7 @@ def survey(result: Monitoring) -> str:
         how = ", judging by the markers" if model.face_.inferred else how
         face = f"The face is at {site.kind} {result.face:.0f}{how}."
     when = "The survey has no date." if now is None else f"Latest survey: {_day(now)}."
-    return f"{when} {face} {count:,} marker{'s' * (count > 1)}; downward is {site.down}."
+    return f"{when} {face} Markers: {count:,}. Downward is {site.down}."
 
 
 def urgent(result: Monitoring) -> list[str]:
@@ -95,14 +97,14 @@ def changes(result: Monitoring) -> str:
         return "There is no earlier survey to compare with."
     now, then = (each.markers.set_index("marker") for each in (result, before))
     then = then.reindex(now.index)
-    found = [f"Since {_day(before.model.records_.now)}, when the verdict was {before.verdict}:"]
+    found = [f"On {_day(before.model.records_.now)} the verdict was {before.verdict}."]
     if (advance := abs(result.face - before.face)) >= 0:
         unit = {"ring": " rings", "chainage": " m"}.get(result.site.kind, "")
-        found.append(f"The face went on by {advance:.0f}{unit}.")
+        found.append(f"The face has since gone on by {advance:.0f}{unit}.")
     moved = (now["settlement_mm"] - then["settlement_mm"]).dropna()
     if moved.any():
         most = moved.abs().idxmax()
-        found.append(f"The largest change is {moved[most]:+.1f} mm, at {most}.")
+        found.append(f"The largest change since is {moved[most]:+.1f} mm, at {most}.")
     for colour in (alerts.RED, alerts.AMBER, alerts.GREEN):
         was = then["alert"].fillna(alerts.GREEN)
         if len(turned := now.index[(now["alert"] == colour) & (was != colour)]):
