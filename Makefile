@@ -20,7 +20,8 @@ AUDITS := $(wildcard notebooks/1[23]_*.ipynb)
 FIELD := notebooks/15_field_data.ipynb
 SITE := notebooks/16_site_monitoring.ipynb
 REPORTS := $(wildcard notebooks/reports/*.ipynb)
-PAGES := $(wildcard *.md docs/* data/*.md notebooks/*.ipynb figures/*.* figures/*/* book/*.* book/static/*)
+# The galleries are targets, and are left out so that the book never runs a notebook.
+PAGES := $(filter-out figures/%README.md,$(wildcard *.md docs/* data/*.md notebooks/*.ipynb figures/*.* figures/*/* book/*.* book/static/*))
 PYTEST := RINGCAST_JOBS=1 OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 2
 
 # When only notebooks have changed, only they run again.
