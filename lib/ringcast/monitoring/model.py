@@ -20,7 +20,7 @@ from ringcast.site import Site
 WALKS, DRIFTS, MISFITS = (0.1, 0.7), (0.03, 0.2, 1, 4), (0.04, MISFIT, 0.25)
 USUAL_DYNAMICS = (0.3, 0.2, MISFIT)
 CREEPS = ((0.001, 25), (0.5, 25), (0.5, 1000))  # none, as where the curve has it; slowing; steady
-VIGOURS = (-5, -0.5, 0, 0.5, 1.3)  # of own rates in each future; they stop more often than double
+VIGOURS = (-5, -0.2, 0.1, 0.5, 1.3)  # of own rates in each future; they stop more often than double
 MOST_FOR_DYNAMICS = 1_200  # readings that the choice is made on
 SETTING_MEMORY = 10  # readings of a lone marker; as many times more as there are markers
 MOST_FILTERS = 48  # so a few markers are followed under several settings, and many under one
