@@ -24,7 +24,9 @@ def curves(
     for label, x in (marks or {}).items():
         ax.axvline(x, color="0.5", linewidth=0.8, label=label)
     ax.set(xlabel=table.index.name, ylabel=ylabel, xscale="log" if log else "linear")
-    if table.index.dtype.kind == "i" and not log:
+    if log:
+        ax.xaxis.set_major_formatter("{x:g}")
+    elif table.index.dtype.kind == "i":
         ax.xaxis.set_major_locator(MaxNLocator(integer=True))
-    legend_below(figure, ax)
+    legend_below(figure, ax, columns=4 if table.shape[1] + len(marks or {}) == 4 else 3)
     return figure
