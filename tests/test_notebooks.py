@@ -6,6 +6,7 @@ import nbformat
 import pytest
 
 from ringcast.report import gallery
+from ringcast.reproduce.runner import Run
 from ringcast.resources import NOTEBOOKS, load_toml
 
 
@@ -42,3 +43,25 @@ def test_the_committed_figures_are_complete_and_tables_name_their_data():
             assert file.endswith(".png") or re.search(
                 b"simulated|printed in paper|mm assumed", content
             )
+
+
+CHANGED = {
+    "reading": {"unit": "cm"},
+    "sigma": 0.5,
+    "seed": 1,
+    "most_inputs": 5,
+    "repeats": 2,
+    "training": {"epochs": 20},
+    "grid": {"units": [8], "dropout": [0.2], "rate": [0.05]},
+    "draws": 2,
+    "blocks": 2,
+}
+
+
+@pytest.mark.parametrize("number", range(1, 12))
+def test_with_other_parameters_no_sentence_about_the_default_results_survives(tmp_path, number):
+    [path] = NOTEBOOKS.glob(f"{number:02}_*.ipynb")
+    executed = Run(path, CHANGED).execute(tmp_path)
+    prose = " ".join(cell.source for cell in executed.cells if cell.cell_type == "markdown")
+    assert not re.search(r"(?i)\b(the|on|every) stand-ins?\b|out of reach", prose)
+    assert "DIFFERS" not in str([cell.get("outputs") for cell in executed.cells])

@@ -35,6 +35,6 @@ def test_parameters_stay_text_and_a_users_kernel_is_not_used(tmp_path, monkeypat
     ("source", "cause"), [("1 / 0", "ZeroDivision"), ("import os; os._exit(1)", "the kernel died")]
 )
 def test_a_failure_names_the_cell_as_the_file_numbers_it(tmp_path, source, cause):
-    run = Run(notebook(tmp_path / "n.ipynb", "pass", source, "pass"), {"word": "b"}, "stand-in")
+    run = Run(notebook(tmp_path / "n.ipynb", "pass", source, "pass"), {"word": "b"})
     with pytest.raises(NotebookError, match=f"n.ipynb failed in cell 4: {cause}"):
         run.execute(tmp_path)

@@ -64,8 +64,10 @@ class RecurrentNetwork(nn.Module):
         return [
             (f"window of {WINDOW}", self.lstm.input_size),
             ("LSTM", self.lstm.hidden_size),
+            (f"dropout {self.dropout.p:g}", self.lstm.hidden_size),
             ("GRU", self.gru.hidden_size),
             ("attention", self.linear.in_features),
+            (f"dropout {self.dropout.p:g}", self.linear.in_features),
             ("linear", self.linear.out_features),
         ]
 

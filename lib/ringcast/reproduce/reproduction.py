@@ -66,9 +66,7 @@ def reproduce(
     paths = {kind: str(path.resolve()) for kind, path in files.items()}
     parameters = {"out": ".", "seed": seed, "reading": options, "authors_data": authors_data}
     parameters |= paths
-    # That prose is true of the stand-ins at the default seed, and of nothing else.
-    without = "stand-in" if files or seed else ""
-    runs = [Run(NOTEBOOKS / f"{name}.ipynb", parameters, without) for name in names]
+    runs = [Run(NOTEBOOKS / f"{name}.ipynb", parameters) for name in names]
     record = _guarded_record(out, names, [*files.values(), *options.get("readings", ())])
 
     ran = executed or out / "notebooks"

@@ -4,6 +4,7 @@ import contextlib
 import logging
 import os
 import signal
+from ast import literal_eval
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from subprocess import DEVNULL
@@ -22,17 +23,25 @@ from ringcast.parallel import ONE_THREAD
 
 logging.getLogger("papermill").setLevel(logging.CRITICAL)  # failures are raised, and said once
 
+DEFAULT_ONLY = "stand-in"
+
 
 class Run:
-    """A notebook with its parameters, less the cells that carry the tag `without`."""
+    """A notebook with its parameters. If one is not the default, it loses its `stand-in` cells."""
 
-    def __init__(self, path: Path, parameters: Mapping[str, Any], without: str = "") -> None:
+    def __init__(self, path: Path, parameters: Mapping[str, Any]) -> None:
         self.name = path.stem
         self.notebook = nbformat.read(path, as_version=4)
         declared = papermill.inspect_notebook(self.notebook)
         self.parameters = {name: value for name, value in parameters.items() if name in declared}
         numbered = enumerate(self.notebook.cells, 1)
-        kept = [(n, cell) for n, cell in numbered if without not in cell.metadata.get("tags", [])]
+        results_differ = any(
+            value != literal_eval(declared[name]["default"])
+            for name, value in self.parameters.items()
+            if name not in ("out", "saved")
+        )
+        dropped = DEFAULT_ONLY if results_differ else None
+        kept = [(n, cell) for n, cell in numbered if dropped not in cell.metadata.get("tags", [])]
         self.numbers = {cell.id: number for number, cell in kept}
         self.notebook.cells = [cell for _, cell in kept]
         # With no folders to search, `python3` can only be this interpreter's own kernel.

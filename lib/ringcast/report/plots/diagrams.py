@@ -60,12 +60,12 @@ def graph_network(stages: Sequence[tuple[str, int]], adjacency: np.ndarray) -> F
 def flow(stages: Sequence[tuple[str, int]]) -> Figure:
     """A's Figure 8: a network's layers from left to right, with the width of each output."""
     figure, (ax,) = panels(height=1.5)
-    box = {"boxstyle": "round,pad=0.6", "facecolor": "white", "edgecolor": GREEN, "linewidth": 1.5}
+    box = {"boxstyle": "round,pad=0.3", "facecolor": "white", "edgecolor": GREEN, "linewidth": 1.5}
     for k, (name, width) in enumerate(stages):
         label = f"{name}\n{width} value{'s' * (width > 1)}"
-        ax.text(k, 0, label, ha="center", va="center", bbox=box)
+        ax.text(k, 0, label, ha="center", va="center", bbox=box, size=7.5)
     for left, right in pairwise(range(len(stages))):
-        _arrow(ax, (left + 0.38, 0), (right - 0.33, 0))
+        _arrow(ax, (left + 0.36, 0), (right - 0.36, 0))
     ax.set_title("From three rings of features to the settlement at the last of them")
     _bare(ax, (-0.5, len(stages) - 0.5), (-1, 1), equal=False)
     return figure

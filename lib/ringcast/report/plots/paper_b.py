@@ -1,7 +1,8 @@
 """The data figures of paper B."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
+import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
@@ -35,11 +36,15 @@ def cover(sections: Mapping[str, pd.Series]) -> Figure:
 
 
 def validation(
-    result: Validation, title: str, published: Mapping[str, float] | None = None
+    result: Validation,
+    title: str,
+    published: Mapping[str, float] | None = None,
+    alongside: Sequence[Validation] = (),
 ) -> Figure:
     """Figures 7-10: predicted against observed, and the errors on the test rows.
 
-    `published` has the paper's `train_r2` and `test_r2` for this model, if it prints them.
+    `published` has the paper's `train_r2` and `test_r2` for this model, if it prints them. The axes
+    also fit the results `alongside`, so that their figures can be compared.
     """
     figure, (match, errors) = panels(1, 2, height=4)
     train, test, scores = result.train, result.test, result.scores
@@ -57,16 +62,23 @@ def validation(
         match.plot(
             rows["observed"], rows[column], marker, color=colour, label=label, markersize=4.5
         )
-    limits = (*match.get_xlim(), *match.get_ylim())
-    span = (min(limits), max(limits))
+    shared = [result, *alongside]
+    values = pd.concat(
+        part[["observed", "predicted"]] for r in shared for part in (r.train, r.test)
+    )
+    margin = 0.04 * np.ptp(values.to_numpy())
+    span = (values.min(axis=None) - margin, values.max(axis=None) + margin)
+    misses = [each.test["predicted"] - each.test["observed"] for each in shared]
+    bins = np.linspace(-1, 1, 16) * max(1e-9, *(miss.abs().max() for miss in misses))
     match.plot(span, span, color="0.4", linewidth=0.8, zorder=1)
     match.set(
         xlabel=f"observed {SETTLEMENT}", ylabel=f"predicted {SETTLEMENT}", xlim=span, ylim=span
     )
     match.set_title(f"(a) {title}")
-    errors.hist(test["predicted"] - test["observed"], bins=10, color=PINK, edgecolor="white")
+    errors.hist(misses[0], bins=bins, color=PINK, edgecolor="white")
     errors.axvline(0, color="0.4", linewidth=0.8)
-    errors.set(xlabel="predicted − observed (mm)", ylabel="test rows")
+    tallest = max(np.histogram(miss, bins)[0].max() for miss in misses)
+    errors.set(xlabel="predicted − observed (mm)", ylabel="test rows", ylim=(0, 1.05 * tallest))
     errors.yaxis.get_major_locator().set_params(integer=True)
     spread = f"RMSE {scores['test_rmse_mm']:.2f} mm, SD {scores['test_error_sd_mm']:.2f} mm"
     errors.set_title(f"(b) Errors: {spread}")
