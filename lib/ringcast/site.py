@@ -9,7 +9,7 @@ import pandas as pd
 
 from ringcast.errors import InputError
 from ringcast.phrases import some
-from ringcast.quality.status import DOUBTFUL, MEASURED, judge
+from ringcast.quality.status import DOUBTFUL, MEASURED, OTHER_COLUMN, judge
 
 SIMULATED = "simulated stand-in"
 MM_ASSUMED = "mm assumed"
@@ -117,7 +117,7 @@ class Site:
         """What was doubted or changed among the readings, by file and row, one sentence each."""
         if "row" not in self.readings:
             return []
-        doubted = self.readings[self.readings["reason"] != ""].sort_values("row")
+        doubted = self.readings[~self.readings["reason"].isin(["", OTHER_COLUMN])].sort_values("row")
         several = self.readings["file"].nunique() > 1
         return [
             f"{'Rows' if len(rows) > 1 else 'Row'} {some(rows)}{f' of {file}' * several}: {reason}."

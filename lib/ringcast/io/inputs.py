@@ -99,7 +99,7 @@ def _as_input(
     unread = (
         column[written.isna()].dropna().sort_index()
         if column.dtype.kind not in "iuf"
-        else column[:0]
+        else column.iloc[:0]
     )
     if len(unread) and len(wrong := unread.index[~cells.blank(unread)]):
         table.notes.append(

@@ -55,7 +55,7 @@ def table(drive: Drive) -> tuple[pd.DataFrame, str]:
     parts.append(drive.inputs)
     if drive.cutter_head is not None:
         parts.append(drive.cutter_head.rename("cutter_head_settlement_mm"))
-    site, plain = drive.as_site(), replace(drive, site=None, moving=drive.moving[:0]).as_site()
+    site, plain = drive.as_site(), replace(drive, site=None, moving=drive.moving.iloc[:0]).as_site()
     if holds_more := _holds_more(site, plain):
         parts.append(_survey(site, drive.position).rename(SURVEY))
     labels = {

@@ -17,7 +17,7 @@ CODE = "a logger's code, so set aside"
 SHORT_CODE = "perhaps a logger's code, so only held against the limits"
 ZERO = "a zero that stands for no reading, so set aside"
 DRAWN = "filled in between surveys, so set aside (--as-written keeps such rows)"
-OTHER_COLUMN = "another settlement column, which is only held against the limits"
+OTHER_COLUMN = "another settlement column"
 REZEROED = "the marker starts again from zero, so its total before is added from there on"
 
 
@@ -77,7 +77,7 @@ def _one_series(time: pd.Series, marker: pd.Series, place: pd.Series) -> pd.Seri
         return elapsed / pd.Timedelta(days=1) if time.dtype.kind == "M" else elapsed
     if place.is_unique and place.notna().all():
         return place.sort_values()
-    return place[:0]
+    return place.iloc[:0]
 
 
 def _off_schedule(x: Floats, every: float) -> Mask:

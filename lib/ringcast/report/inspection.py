@@ -36,8 +36,10 @@ def facts(drive: Drive) -> dict[str, str]:
         counts = drive.site.readings["status"].value_counts().items()
         statuses = ", ".join(f"{count:,} {status}" for status, count in counts)
         found["Values"] = (
-            f"{statuses}; of {drive.site.measured['marker'].nunique():,} measured markers"
+            f"{statuses}; {drive.site.measured['marker'].nunique():,} markers are measured"
         )
+        if len(others := drive.site.readings.get("column", pd.Series()).dropna().unique()):
+            found["Values"] += f". {', '.join(map(repr, others))}: held against the limits too"
     if drive.cutter_head is not None:
         found["Cutter head"] = f"{drive.cutter_head.count():,} readings, never a same-row input"
     found["Inputs"] = (
