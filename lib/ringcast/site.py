@@ -117,7 +117,9 @@ class Site:
         """What was doubted or changed among the readings, by file and row, one sentence each."""
         if "row" not in self.readings:
             return []
-        doubted = self.readings[~self.readings["reason"].isin(["", OTHER_COLUMN])].sort_values("row")
+        doubted = self.readings[~self.readings["reason"].isin(["", OTHER_COLUMN])].sort_values(
+            "row"
+        )
         several = self.readings["file"].nunique() > 1
         return [
             f"{'Rows' if len(rows) > 1 else 'Row'} {some(rows)}{f' of {file}' * several}: {reason}."

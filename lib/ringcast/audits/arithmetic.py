@@ -42,8 +42,9 @@ def _scores() -> Iterator[Claim]:
                 f"the better one's, at the spread of {spread:.2f} that the GCN's row implies",
                 1 - (baselines.min() / spread) ** 2, below(0, "<0"))
     differing = int((three[["rmse", "mae"]] != four[["rmse", "mae"]]).sum(axis=None))
-    yield Claim("Table 4", "Table 4 gives means over consecutive test blocks.",
-                "of its six mean errors, those that differ from Table 3's single hold-out",
+    yield Claim("Table 4", "Table 4's means over blocks are other results than Table 3's.",
+                "of its six mean errors, those that differ from Table 3's in any digit. That none"
+                " does may be a slip in copying, and does not say that no blocks were run",
                 differing, above(1, "means over blocks"))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ringcast.audits import leakage, results_b, tables
 from ringcast.audits.arithmetic import Claim
 from ringcast.audits.placing import share_of
-from ringcast.audits.rules import below, gain, mostly
+from ringcast.audits.rules import below, gain, mostly, unsettled
 
 PARTS = {
     "EMD": ("3.1.2", "The modes from EMD give a stronger basis for prediction."),
@@ -26,19 +26,22 @@ def of_a() -> Iterator[Claim]:
                              ("separately", "on training and test rings apart")):
         yield Claim("3.1, 3.2", "Fitting the preprocessing on the training rings avoids leakage.",
                     "mm that a test ring's features move with 1 mm on its own reading, if"
-                    f" smoothing and EMD run {reading}; the authors may have done neither",
+                    f" smoothing and EMD run {reading}. This judges our reading, and only the"
+                    " authors' code could show what they ran",
                     moved[variant], below(1e-9, "no leakage"))
     for protocol, part, share, low, high, _ in leakage.gains(tables.read("A_ablations")).to_numpy():
         yield Claim(*PARTS[part], f"share of RMSE saved on the stand-ins, {PROTOCOLS[protocol]}",
                     share, gain(low, high))
     results = tables.read("A_results")
     singles = results[["gcn_rmse_mm", "lstm_rmse_mm", "xgboost_rmse_mm"]]
-    for rival, rmse in (("its three models' mean RMSE", singles.mean(axis=1)),
-                        ("the GCN alone", results["gcn_rmse_mm"])):
-        share, low, high = leakage.saving(results["ensemble_rmse_mm"], rmse)
-        yield Claim("4", "The dynamic ensemble improves robustness and accuracy.",
-                    f"share of RMSE saved on the stand-ins, against {rival}", share,
-                    gain(low, high))
+    claim = "The dynamic ensemble improves global robustness and local accuracy."
+    share, low, high = leakage.saving(results["ensemble_rmse_mm"], singles.mean(axis=1))
+    yield Claim("4", claim, "share of RMSE saved on the stand-ins, against its three models' mean"
+                " RMSE", share, gain(low, high))
+    share, low, high = leakage.saving(results["ensemble_rmse_mm"], results["gcn_rmse_mm"])
+    yield Claim("4", claim, "share of RMSE saved on the stand-ins, against the GCN alone", share,
+                unsettled("gains", f"the 95% interval is {low:.2f} to {high:.2f}, but the paper"
+                          " names no rival, and notebook 15 tries a measured drive"))
 
 
 def of_b() -> Iterator[Claim]:

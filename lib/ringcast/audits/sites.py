@@ -13,9 +13,12 @@ from ringcast.errors import InputError
 ACCEPTED_ON = "The stand-ins were accepted on this fact."
 PLANTED = "These three inputs were planted as the causes."
 IN_CENTIMETRES = (
-    "The paper gives no unit. Table 1's likelihood implies errors about a tenth of those behind its"
+    "The text gives no unit. Table 1's likelihood implies errors about a tenth of those behind its"
     " test R², so we read that table in cm. Read in mm, no stand-in comes near it."
 )
+TEXT_UNIT = "Table 3 is headed mm, but the text says cm. We read cm, and give the value here in mm."
+GUESSED_BLOCKS = "The paper gives no block size. Ours, of four rings, is a guess that matters."
+ON_OUR_READING = "This turns on open choices, such as the smoothing's width (notebook 5)."
 SHORT = {"gcn": "GCN", "lstm": "LSTM", "xgboost": "XGBoost"}
 SCORES = {"rmse": "RMSE", "mae": "MAE"}
 
@@ -73,7 +76,8 @@ def _hold_out() -> Iterator[SiteClaim]:
     table = A["table3"].set_index("model")
     r2 = table.r2["gcn"]
     yield SiteClaim("05", "Table 3", f"GCN-SSPM reaches an R² of {r2} on the last 20% of rings.",
-                    "GCN R², against the smoothed series", near(r2, 0.1), "gcn_r2")
+                    "GCN R², against the smoothed series", near(r2, 0.1), "gcn_r2",
+                    note=ON_OUR_READING)
     yield SiteClaim("05", "Figure 9", f"GCN-SSPM tracks the measurements, with an R² of {r2}.",
                     "GCN R², against the readings", near(r2, 0.1), "gcn_r2_readings",
                     note="The paper does not say which series Table 3 is scored against.")
@@ -83,13 +87,13 @@ def _hold_out() -> Iterator[SiteClaim]:
         cut = A[f"rmse_reduction_{model}"]
         claim = f"GCN-SSPM reduces RMSE by over {cut:.0%} compared with {MODELS[model]}."
         yield SiteClaim("06", "abstract", claim, f"cut in RMSE from {SHORT[model]}",
-                        above(cut, f">{cut:g}"), f"cut_{model}")
+                        above(cut, f">{cut:g}"), f"cut_{model}", note=ON_OUR_READING)
     for model, row in table.iterrows():
         for score, name in SCORES.items():
             mm = round(10 * row[score], 2)  # the table is headed mm, but the text's cm fits a level
             claim = f"The hold-out {name} of {MODELS[model]} is {row[score]} cm."
             yield SiteClaim("06", "Table 3", claim, f"{SHORT[model]} {name} (mm)",
-                            near(mm, mm / 4), f"{model}_{score}_mm")
+                            near(mm, mm / 4), f"{model}_{score}_mm", note=TEXT_UNIT)
         if model != "gcn":
             yield SiteClaim("06", "Table 3", f"The hold-out R² of {MODELS[model]} is negative.",
                             f"{SHORT[model]} R²", below(0, "<0"), f"{model}_r2")
@@ -102,22 +106,25 @@ def _rolling_origin() -> Iterator[SiteClaim]:
             mm, sd = round(10 * row[score], 2), round(10 * row[f"{score}_sd"], 2)
             label = f"rolling {SHORT[model]} {name}"
             yield SiteClaim("06", "Table 4", f"{start} mean {name} is {row[score]} cm.",
-                            f"{label} (mm)", near(mm, mm / 4), f"{column}_{score}_mm")
+                            f"{label} (mm)", near(mm, mm / 4), f"{column}_{score}_mm",
+                            note=f"{TEXT_UNIT} {GUESSED_BLOCKS}")
             yield SiteClaim("06", "Table 4", f"{start} {name} varies by {row[f'{score}_sd']} cm.",
-                            f"{label}, SD (mm)", near(sd, sd / 2), f"{column}_{score}_mm_sd")
+                            f"{label}, SD (mm)", near(sd, sd / 2), f"{column}_{score}_mm_sd",
+                            note=f"{TEXT_UNIT} {GUESSED_BLOCKS}")
         said, rule = ("negative", below(0, "<0")) if model != "gcn" else (row.r2, near(row.r2, 0.1))
         yield SiteClaim("06", "Table 4", f"{start} mean R² is {said}.",
-                        f"rolling {SHORT[model]} R²", rule, f"{column}_r2")
+                        f"rolling {SHORT[model]} R²", rule, f"{column}_r2", note=GUESSED_BLOCKS)
         if model == "gcn":
             yield SiteClaim("06", "Table 4", f"{start} R² varies by {row.r2_sd}.",
-                            "rolling GCN R², SD", near(row.r2_sd, 0.1), f"{column}_r2_sd")
+                            "rolling GCN R², SD", near(row.r2_sd, 0.1), f"{column}_r2_sd",
+                            note=GUESSED_BLOCKS)
 
 
 def _ensemble() -> Iterator[SiteClaim]:
     error, weight = A["largest_error_mm"], A["gcn_weight"]
     yield SiteClaim("07", "abstract", f"The prediction error stays within ±{error} mm.",
                     "ensemble's largest test error (mm)", below(error, f"≤{error}"),
-                    "largest_error_mm")
+                    "largest_error_mm", note="The paper names no model here; we take the ensemble.")
     yield SiteClaim("07", "abstract",
                     f"The ensemble gives GCN-SSPM over {weight:.0%} of the weight where the ground"
                     " is sensitive to disturbance.",

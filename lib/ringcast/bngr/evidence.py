@@ -30,7 +30,7 @@ class Fit(NamedTuple):
 
 
 def log_evidence_laplace(fit: Fit) -> Floats:
-    """Eq. 16 as printed, with Laplace's I = S^-(M/2 + 1) sqrt(2 pi / h) at the least S."""
+    """Eq. 16 with M for its N, and Laplace's I = S^-(M/2 + 1) sqrt(2 pi / h) at the least S."""
     power = fit.rows / 2 + 1
     h = power * fit.curvature
     return _log_factor(fit) - power * fit.log_s + np.log(2 * pi / h) / 2

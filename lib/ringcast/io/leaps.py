@@ -26,7 +26,9 @@ def check_far(place: pd.Series) -> None:
     gaps = np.diff(_numbers(distinct))
     cut = int(gaps.argmax()) + 1
     is_early = cut < len(distinct) / 2
-    apart, rest = (distinct.iloc[:cut], gaps[cut:]) if is_early else (distinct.iloc[cut:], gaps[: cut - 1])
+    apart, rest = (
+        (distinct.iloc[:cut], gaps[cut:]) if is_early else (distinct.iloc[cut:], gaps[: cut - 1])
+    )
     if len(apart) > min(MOST_APART, max(1, FEW * len(distinct))) or gaps.max() <= 2 * rest.sum():
         return
     rows = np.flatnonzero(place.isin(apart))

@@ -20,7 +20,7 @@ from ringcast.drive import Drive
 from ringcast.errors import InputError
 from ringcast.io.assemble import read
 from ringcast.io.output import not_ours, protect, whole
-from ringcast.parallel import cores, workers
+from ringcast.parallel import cores
 from ringcast.report import gallery
 from ringcast.reproduce.runner import Run
 from ringcast.resources import NOTEBOOKS
@@ -97,7 +97,8 @@ def reproduce(
             draft.write_text(text + "\n", encoding="utf-8")
 
     jobs = min(cores(), len(runs), MOST_KERNELS)
-    with workers(cores() // jobs), shared_results():
+    # Every kernel may use all cores: only long work starts processes, and it then ends last.
+    with shared_results():
         _execute(runs, out, jobs, publish)
     with whole(out / "README.md") as draft:
         draft.write_text(gallery.render(out, ran, record), encoding="utf-8")

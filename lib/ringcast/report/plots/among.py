@@ -71,7 +71,8 @@ def forest(claims: pd.DataFrame) -> Figure:
     title = (
         "Each row is a published result. A stand-in is a\n"
         "simulated drive that fits the paper's printed facts.\n"
-        "It matches if its result is at least as extreme,\nor if the statement holds."
+        "It matches if its result is at least as extreme,\nor if the statement holds.\n"
+        "Paper A's errors are read as cm, as in its text,\nand its rolling blocks as four rings."
     )
     key.legend(handles=keys, title=title, loc="center right").set_in_layout(False)
     key.set_axis_off()
