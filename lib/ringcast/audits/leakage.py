@@ -25,7 +25,10 @@ CASES = {
     **{f"{leak} closed": Variant(leaks=set(LEAKS) - {leak}) for leak in LEAKS},
     "all closed": Variant(leaks=()),
 }
-SMOOTHED = {"whole series": Variant(), "separately": Variant(Preprocessing(separately=True))}
+SMOOTHED = {
+    "whole series": Variant(),
+    "training and test rings apart": Variant(Preprocessing(separately=True)),
+}
 CHOICES = SMOOTHED | {
     "no weight average": Variant(model=GCN(Recipe(average=0))),
     "average of 0.999 from the first step": Variant(model=GCN(Recipe(warm_up=False))),
@@ -84,7 +87,8 @@ def summary(trials: pd.DataFrame) -> pd.DataFrame:
     r2 = trials.set_index("variant")[["r2", "r2_readings"]]
     r2 = r2.set_axis(["smoothed", "readings"], axis=1)
     medians = r2.groupby(level=0, sort=False).median().add_prefix("median R², ")
-    return medians.join((r2 >= PUBLISHED_R2).groupby(level=0).mean().add_prefix("reach, "))
+    reached = (r2 >= PUBLISHED_R2).groupby(level=0).mean()
+    return medians.join(reached.add_prefix("share reaching it, "))
 
 
 def saving(errors: pd.Series, rivals: pd.Series) -> tuple[float, float, float]:

@@ -23,7 +23,7 @@ def of_a() -> Iterator[Claim]:
     """What the experiments on paper A's stand-ins settle."""
     moved = tables.read("A_one_reading").set_index("variant")["moved_mm"]
     for variant, reading in (("whole series", "on the whole series"),
-                             ("separately", "on training and test rings apart")):
+                             ("training and test rings apart", "on training and test rings apart")):
         yield Claim("3.1, 3.2", "Fitting the preprocessing on the training rings avoids leakage.",
                     "mm that a test ring's features move with 1 mm on its own reading, if"
                     f" smoothing and EMD run {reading}. This judges our reading, and only the"
