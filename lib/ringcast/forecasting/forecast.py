@@ -205,12 +205,11 @@ def _check(drive: Drive, ahead: int | None, limits: Limits | None) -> None:
     try:
         drive.require(FEWEST_READINGS)
     except InputError as error:  # too few to forecast from, but not to be held against the limits
-        passed = breaches(drive.as_site(), None if drive.unit_assumed else limits)[
-            "marker"
-        ].unique()
-        raise InputError(
-            f"{error}" + f" Already past a limit: {some(passed)}." * bool(len(passed))
-        ) from None
+        passed = breaches(drive.as_site(), None if drive.unit_assumed else limits)
+        if passed.empty:
+            raise
+        names = some(passed["marker"].unique())
+        raise InputError(f"{error} Already past a limit: {names}.") from None
     if ahead is not None and (not isinstance(ahead, Integral) or not 0 <= ahead <= MOST_AHEAD):
         raise InputError(f"--ahead must be a whole number from 0 to {MOST_AHEAD:,}.")
     if ahead == 0 and pd.notna(drive.settlement.iloc[-1]):

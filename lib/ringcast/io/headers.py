@@ -7,6 +7,8 @@ from functools import cache
 
 from ringcast.resources import load_toml
 
+POSITIONS = ("ring", "chainage", "position", "date", "day")  # in order of precedence
+
 _VOCABULARY = load_toml("vocabulary")
 CELLS = {
     kind: re.compile("|".join(forms), re.I) for kind, forms in _VOCABULARY.pop("cells").items()

@@ -7,8 +7,8 @@ import pandas as pd
 
 from ringcast.errors import InputError
 from ringcast.io import cells, dates
-from ringcast.io.headers import roles, with_role
-from ringcast.io.layout import POSITIONS, Table
+from ringcast.io.headers import POSITIONS, roles, with_role
+from ringcast.io.layout import Table
 from ringcast.io.options import Options, matching
 from ringcast.io.sheet import check_limit
 from ringcast.phrases import show, some

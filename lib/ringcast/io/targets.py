@@ -6,8 +6,8 @@ import pandas as pd
 from ringcast.arrays import Floats, Mask
 from ringcast.errors import InputError
 from ringcast.io import cells
-from ringcast.io.headers import roles, unit_of, with_role
-from ringcast.io.layout import POSITIONS, Table
+from ringcast.io.headers import POSITIONS, roles, unit_of, with_role
+from ringcast.io.layout import Table
 from ringcast.io.options import Options, matching
 from ringcast.io.units import MM_PER_UNIT
 from ringcast.quality.rounding import resolution
