@@ -59,8 +59,10 @@ def excesses(site: Site, limits: Limits | None) -> pd.DataFrame:
     """
     readings, (lower, upper) = site.credible, limits or Limits()
     value, stated = readings["settlement_mm"], readings["limit_mm"].replace(0, np.nan)
-    is_upward = (stated > 0) == (site.down == "negative")
-    own = stated.abs().where(is_upward | ((stated < 0) == (value < 0)))
+    heave, is_down = readings["heave_limit_mm"].abs(), (value < 0) == (site.down == "negative")
+    # Given with the sign of heave, a limit is held both ways, as in `Limits.of`.
+    both_ways = (stated > 0) == (site.down == "negative")
+    own = stated.abs().where(is_down, heave.fillna(stated.abs().where(both_ways)))
     room = np.fmin(np.where(value < 0, -lower, upper), own)
     return readings.assign(
         position=readings["marker"].map(site.markers["position"]),

@@ -23,6 +23,7 @@ READING_COLUMNS = {
     "reason": "",
     "rate_mm_day": np.nan,
     "limit_mm": np.nan,
+    "heave_limit_mm": np.nan,
     "rate_limit_mm_day": np.nan,
 }
 RING_COLUMNS = {"time": pd.NaT, "chainage_m": np.nan}
@@ -40,9 +41,9 @@ class Site:
             tunnel's axis.
         readings: In order of marker and time: `marker`, `time`, the position of the `face`,
             `settlement_mm`, a `status` from `ringcast.quality.status` and its `reason`; and the
-            `rate_mm_day`, `limit_mm` and `rate_limit_mm_day` that the file states beside it. Those
-            from files also have their `file`, `row`, the number as `written` and `mm_per_unit`;
-            and whether they are of the `main` settlement, or else their `column`.
+            `rate_mm_day`, `limit_mm`, `heave_limit_mm` and `rate_limit_mm_day` that the file
+            states. Those from files also have their `file`, `row`, the number as `written` and
+            `mm_per_unit`; and whether they are of the `main` settlement, or else their `column`.
         rings: By position, in the order driven: the `time` it was driven, and its `chainage_m`.
         inputs: The machine's and the ground's columns, on the same index.
         cutter_head: The settlement above the cutter head in mm, by position, if it was measured.

@@ -9,9 +9,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ringcast import InputError, monitor
+from ringcast import InputError, monitor, read
 from ringcast.datasets.shield_site import DIAMETER_M, START, simulate_site
 from ringcast.monitoring.troughs import cross_sections, gaussian
+from ringcast.report.inspection import write_tidy
 from ringcast.report.wording import monitoring as wording
 
 MM = "Settlement (mm)"
@@ -62,7 +63,8 @@ def test_any_scrap_of_a_site_gives_ordered_bands(seed, share, wild):
     table = result.markers
     assert len(table) == len(site.markers)
     assert table.eval("lower_mm < forecast_mm < upper_mm").all()
-    assert table["p_beyond_limits"].between(0, 1).all()
+    unseen = table["reason"].str.contains("was not read while")
+    assert table["p_beyond_limits"][~unseen].between(0, 1).all()
     assert (table["alert"][table["settlement_mm"] <= -30] == "red").all()
 
 
@@ -196,3 +198,42 @@ def test_a_face_that_has_long_stood_still_may_start_again():
     result = monitor(replace(past, readings=pd.concat([past.readings, *idle])))
     ahead = result.markers.query("status == 'not reached' and offset_m == 0")
     assert len(ahead) and (ahead["lower_mm"] < -6).all()
+
+
+def test_a_marker_that_creeps_on_behind_the_face_is_followed():
+    table = simulate_site(3, markers=60, days=40, daily=True).table()
+    first = table.loc[table[MM].where(table["Ring"] == table["Ring"].min()).idxmin(), "Marker"]
+    own = table["Marker"] == first
+    table.loc[own, MM] -= 0.4 * (table["Date"] - START).dt.days.sub(15).clip(lower=0)
+    row = monitor(table).markers.set_index("marker").loc[first]
+    # As the oldest marker, it also bends the site's curve, which takes up a part of its creep.
+    assert (row["status"], row["forecast_mm"] - row["settlement_mm"] < -2.5) == ("check", True)
+
+
+def test_a_marker_left_unread_in_a_section_that_breaks_away_gets_no_small_chance():
+    table = quiet_site()
+    lost = table[(table["Marker"] == "M4") & (table["Date"] < START + pd.Timedelta(days=6))]
+    table.loc[table["Marker"] == "M4", MM] -= 2.0 * np.arange(-7, 5).clip(0)
+    row = monitor(pd.concat([table, lost.assign(Marker="lost")]), limits=-30).markers
+    row = row.set_index("marker").loc["lost"]
+    assert (row["alert"], pd.isna(row["p_beyond_limits"])) == ("amber", True)
+
+
+@pytest.mark.parametrize(
+    "stated", [{"Limit (mm)": "+10/-30"}, {"Settlement limit (mm)": 30, "Heave limit (mm)": 10}]
+)
+def test_a_file_may_state_a_limit_on_each_side(stated):
+    assert monitor(quiet_site().assign(**stated)).bounds.iloc[0].tolist() == [-30, 10]
+
+
+def test_a_quick_lone_marker_is_not_green_however_short_the_outlook():
+    table = pd.DataFrame({"Date": pd.date_range(START, periods=9), MM: -2.5 * np.arange(9) - 5})
+    assert monitor(table).verdict == "amber"
+    assert monitor(table, ahead=1, limits=-30).verdict == "red"
+
+
+def test_the_tidy_table_gives_the_same_markers(tmp_path):
+    write_tidy(read(SMALL.table()), tmp_path / "tidy.csv")
+    pd.testing.assert_frame_equal(
+        monitor(tmp_path / "tidy.csv").markers, monitor(SMALL.table()).markers, check_dtype=False
+    )

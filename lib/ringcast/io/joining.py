@@ -11,7 +11,12 @@ from ringcast.io.units import MM_PER_UNIT
 from ringcast.phrases import show
 from ringcast.site import BY_TIME
 
-STATED = {"rate": "rate_mm_day", "limit": "limit_mm", "rate_limit": "rate_limit_mm_day"}
+STATED = {
+    "rate": "rate_mm_day",
+    "limit": "limit_mm",
+    "heave_limit": "heave_limit_mm",
+    "rate_limit": "rate_limit_mm_day",
+}
 KEPT = ["marker", "time", "face", "file", "row", "written", "mm_per_unit", "main", "column"]
 
 

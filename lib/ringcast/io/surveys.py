@@ -133,31 +133,37 @@ def _rows(source: Source, options: Options) -> pd.DataFrame:
 
 
 def _stated(source: Source, *wanted: str) -> dict[str, pd.Series]:
-    """The rate and the limits that the table gives beside each reading, in its unit."""
-    table, found = source.table, {}
+    """The rate and the limits that the table gives beside each reading, with their units."""
+    table, found = source.table, dict[str, pd.Series]()
     for name in reversed(with_role(table.cells, *wanted)):
-        about = roles(name)
-        is_rate = bool(about & {"rate", "rate_limit"})
-        if "limit" in about or about & {"settlement", "survey"}:
-            column = "rate_" * is_rate + "limit" if "limit" in about else "rate"
-            own = (unit_of(name) or "").partition("/")[0].strip()
-            text = table.cells[name]
-            found[column] = cells.numbers(text, table.decimal)
-            if "limit" in about:
-                found[column] = found[column].fillna(_limit_in_words(text, source.written))
-            found[f"{column}_unit"] = pd.Series(units.MM_PER_UNIT.get(own, np.nan), text.index)
+        about, text = roles(name), table.cells[name]
+        values = {"rate": cells.numbers(text, table.decimal)}
+        if "limit" in about:
+            wider, narrower = _limits_in_words(text[values["rate"].isna()])
+            kind = (
+                "rate_" if about & {"rate", "rate_limit"} else "heave_" * ("heave_limit" in about)
+            )
+            values = {f"{kind}limit": values["rate"].fillna(wider)}
+            if not kind and narrower.count():
+                values["heave_limit"] = narrower.reindex(text.index)
+        elif not about & {"settlement", "survey"}:  # such as the machine's advance rate
+            continue
+        own = units.MM_PER_UNIT.get((unit_of(name) or "").partition("/")[0].strip(), np.nan)
+        for column, numbers in values.items():
+            found |= {column: numbers, f"{column}_unit": pd.Series(own, text.index)}
     return found
 
 
-def _limit_in_words(column: pd.Series, readings: pd.Series) -> pd.Series:
-    """A limit such as `≤20 mm`; or, of a pair such as `+10/-20`, the one on the reading's side."""
-    numbers = cells.each(
-        column, lambda cell: [*map(float, re.findall(NUMBER, plain(cell)))] or None
-    )
-    low, high = (numbers.dropna().map(side).reindex(column.index) for side in (min, max))
-    nearest = numbers.dropna().map(lambda each: min(each, key=abs)).reindex(column.index)
-    sided = low.where(readings.reindex(column.index) < 0, high)
-    return sided.where(low * high < 0, nearest).astype(float)
+def _limits_in_words(column: pd.Series) -> tuple[pd.Series, pd.Series]:
+    """A limit such as `≤20 mm`. Of a pair such as `+10/-20`, the wider and the narrower."""
+
+    def pair(cell: object) -> tuple[float, float]:
+        found = sorted(map(float, re.findall(NUMBER, plain(cell))), key=abs) or [np.nan]
+        return (found[-1], found[0]) if found[0] * found[-1] < 0 else (found[0], np.nan)
+
+    pairs = cells.each(column, pair).dropna()
+    both = pd.DataFrame(pairs.tolist(), pairs.index, ["wider", "narrower"], dtype=float)
+    return both["wider"], both["narrower"]
 
 
 def _unit(source: Source, header: str | None, options: Options) -> pd.Series | str | None:

@@ -103,10 +103,11 @@ def restored(site: Site, stored: Stored, place: pd.Series) -> Site:
     except (KeyError, TypeError, ValueError) as error:
         raise InputError(f"Column {SURVEY!r} is damaged ({error!r}). Write it again.") from None
 
-    plain = site.readings.drop(columns=["written", "mm_per_unit", "main"])
+    written = site.readings["written"].dropna()
+    plain = site.readings.drop(columns=["written", "mm_per_unit", "main"]).loc[written.index]
     told = plain["row"].isin(kept["row"])
     pairs = set(zip(kept["row"], kept["settlement_mm"].round(6), strict=True))
-    for row, value in zip(plain["row"][told], site.readings["written"][told].round(6), strict=True):
+    for row, value in zip(plain["row"][told], written[told].round(6), strict=True):
         if (row, value) not in pairs:
             raise InputError(
                 f"Row {row}: settlement_mm is not among the readings in column {SURVEY!r}. Empty"
@@ -143,7 +144,7 @@ def _times(column: pd.Series) -> pd.Series:
 
 
 def _holds_more(site: Site, plain: Site) -> bool:
-    stated = ["face", "rate_mm_day", "limit_mm", "rate_limit_mm_day"]
+    stated = ["face", "rate_mm_day", "limit_mm", "heave_limit_mm", "rate_limit_mm_day"]
     stated += ["time"] * (site.kind not in BY_TIME)
     has_more = site.credible[stated].notna().to_numpy().any() or site.markers["offset_m"].count()
     # The cutter head's and an earlier tunnel's readings have plain columns of their own.

@@ -18,10 +18,10 @@ LEAST_RATE_DAYS = 0.75  # over less, noise would pass for a rate
 
 def bounds(site: Site, limits: Limits | None) -> pd.DataFrame:
     """By marker, the `lower` and `upper` limit: those given, or the file's if they are tighter."""
-    stated = site.readings.groupby("marker")["limit_mm"].last().reindex(site.markers.index)
+    stated = site.readings.groupby("marker")[["limit_mm", "heave_limit_mm"]].last()
     sides = {}
     for name, sign in (("lower", -1.0), ("upper", 1.0)):
-        trial = stated.reset_index().assign(settlement_mm=sign)
+        trial = stated.reindex(site.markers.index).reset_index().assign(settlement_mm=sign)
         held = excesses(Site(site.markers, trial, stated_down=site.down), limits)  # type: ignore[arg-type]
         sides[name] = held.set_index("marker")["limit_mm"].fillna(sign * np.inf)
     return pd.DataFrame(sides).reindex(site.markers.index)
@@ -67,17 +67,23 @@ def ranked(table: pd.DataFrame, breaches: pd.DataFrame, down: int) -> pd.DataFra
     is_past = (excess >= 0) | (worst["excess_mm"].notna() & ~(worst["time"] < table["date"]))
     is_fast = table["rate_mm_day"].abs() >= table["rate_limit"]
     breaks = table["status"] == movement.BREAKING_AWAY
+    is_unseen = ~breaks & (
+        table["date"] < table["date"].where(breaks).groupby(table["position"]).transform("max")
+    )
+    # Its forecast knows nothing of that, so a small chance would reassure without grounds.
+    chance = table["p_beyond_limits"].mask(is_unseen & (table["p_beyond_limits"] < 0.5))
     reasons = pd.DataFrame(
         {
             "past": np.where(is_past, "has passed its limit", ""),
             "fast": np.where(is_fast, FAST, ""),
             "moved": table["reason"],
             "doubt": ("has a doubtful latest reading: " + table["doubt"].dropna().astype(str)),
+            "unseen": np.where(is_unseen, "was not read while its section broke away", ""),
             "once": np.where(worst["excess_mm"].notna() & ~is_past, "once read past its limit", ""),
         },
         table.index,
     ).fillna("")
-    to_check = (reasons[["moved", "doubt", "once"]] != "").any(axis=1)
+    to_check = (reasons[["moved", "doubt", "unseen", "once"]] != "").any(axis=1)
     is_soon = table["days_to_limit"] <= SOON_DAYS
     tiers = [breaks, is_past, is_soon, is_fast, to_check, table["p_beyond_limits"] >= AMBER_CHANCE]
     table = table.assign(
@@ -88,7 +94,7 @@ def ranked(table: pd.DataFrame, breaches: pd.DataFrame, down: int) -> pd.DataFra
         ),
         reason=["; ".join(filter(None, row)) for row in reasons.to_numpy()],
         alert=np.select(tiers, [RED] * 4 + [AMBER] * 2, GREEN),
-        p_beyond_limits=table["p_beyond_limits"].mask(is_past, 1.0),
+        p_beyond_limits=chance.mask(is_past, 1.0),
         days_to_limit=table["days_to_limit"].mask(is_past, 0),
     )
     order = pd.DataFrame(

@@ -13,6 +13,7 @@ from ringcast.monitoring.face import FUTURES, possible_tracks
 from ringcast.monitoring.mixture import T_SCALE, Mixture
 from ringcast.monitoring.records import Records
 from ringcast.monitoring.shared import MISFIT, SharedFit
+from ringcast.monitoring.straying import strays
 from ringcast.monitoring.switching import CREEP, LEVEL, RATE, Belief, Dynamics
 from ringcast.site import Site
 
@@ -38,6 +39,7 @@ class SiteModel:
 
     Attributes:
         records_, face_, shared_: The readings, the face's track or None, and what markers share.
+        strayed_mm_, has_strayed_, creeps_: As `straying.strays` gives them.
         dynamics_, weights_: The filter's likeliest settings, and their probabilities.
         belief_: Its state after each marker's last reading, for one setting after another.
 
@@ -56,6 +58,7 @@ class SiteModel:
         ]
         self.shared_ = max(fits, key=lambda fit: fit.log_likelihood_)
         self.face_ = self.shared_.face
+        self.strayed_mm_, self.has_strayed_, self.creeps_ = strays(self.records_, self.shared_)
         self.dynamics_, self.weights_ = self._likeliest_dynamics()
         *_, (self.belief_, _) = self._follow(np.arange(len(site.markers)), self.dynamics_)
         return self
@@ -99,7 +102,7 @@ class SiteModel:
     ) -> Mixture:
         """Mix regimes, settings and futures, from a slow face and fading rates to the reverse."""
         count = len(days)
-        dynamics = settings.take(np.repeat(np.arange(len(weights)), count))
+        dynamics = self._for_each(settings, np.arange(count))
         made = [
             switching.predict(belief, dynamics, np.tile(days, len(weights)), rise, vigour)
             for rise, vigour in zip(np.tile(rises, len(weights)), VIGOURS, strict=True)
@@ -108,6 +111,15 @@ class SiteModel:
         weight = np.tile(belief.chance * np.repeat(weights, count), (len(made), 1)) / len(made)
         scale = T_SCALE * np.sqrt(variance + self.shared_.common_mm_**2)
         return Mixture(weight.reshape(-1, count), self.records_.down * mean, scale)
+
+    def _for_each(self, settings: Dynamics, markers: Rows) -> Dynamics:
+        """Each setting for each marker. One that has left the site's curve may creep steadily."""
+        many = len(settings.walk)
+        dynamics = settings.take(np.repeat(np.arange(many), len(markers)))
+        if self.face_:
+            creeps = np.tile(self.creeps_[markers], many)
+            dynamics.creep[creeps], dynamics.creep_days[creeps] = CREEPS[-1]
+        return dynamics
 
     def _grid(self) -> tuple[Dynamics, Floats]:
         """The settings that the filter chooses from, and the log of their prior."""
@@ -133,7 +145,7 @@ class SiteModel:
     ) -> Iterator[tuple[Belief, Floats]]:
         """Filter the markers under each setting. Yield one belief and evidence, as they change."""
         records, shared, many = self.records_, self.shared_, len(settings.walk)
-        dynamics = settings.take(np.repeat(np.arange(many), len(markers)))
+        dynamics = self._for_each(settings, markers)
         markers = np.tile(markers, many)
         belief, evidence = self._first_belief(markers, dynamics), np.zeros(len(markers))
         count, start = records.count[markers], records.start[markers]

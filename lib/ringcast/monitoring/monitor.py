@@ -132,9 +132,10 @@ def monitor(
     _check_site(site, limits is not None or rate_limit is not None)
     held = Limits.of(limits, site.down)
     model, bounds = SiteModel().fit(site), alerts.bounds(site, held)
-    outlook = _outlook(model, bounds, ahead, level)
+    outlook = _outlook(model, bounds, max(ahead, alerts.SOON_DAYS), level)
 
     likely = outlook[outlook["p_beyond_limits"] >= 0.5].groupby("marker")["day"].min()
+    outlook = outlook[outlook["day"] <= ahead].copy()
     parts = [alerts.latest(site), movement(model), outlook[outlook["day"] == ahead]]
     table = site.markers[["position", "offset_m"]].join([bounds, *parts])
     table = table.assign(days_to_limit=likely.astype(float))

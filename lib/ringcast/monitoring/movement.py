@@ -5,15 +5,14 @@ import pandas as pd
 
 from ringcast.arrays import Floats, Mask
 from ringcast.monitoring.model import SiteModel
-from ringcast.monitoring.shared import FAR, MISFIT
+from ringcast.monitoring.shared import FAR
+from ringcast.monitoring.straying import LEAST_ODD_MM
 from ringcast.monitoring.switching import CREEP, RATE, SIZE, STEADY, UNUSUAL
 
 BREAKING_AWAY, CHECK, MOVING, SETTLED = "breaking away", "check", "moving", "steady"
 NOT_REACHED, READ_ONCE, NOT_READ = "not reached", "read once", "not read"
 BREAKAWAY_MM_DAY = 0.5  # the least rate of a marker's own that is called a breakaway
 MOVING_MM_DAY = 0.1
-LEAST_ODD_MM = 2.0  # nobody is sent to check less
-RECENT_DAYS = 7
 FEWEST_NEIGHBOURS = 5
 STARTED = 0.15  # of the curve
 
@@ -30,13 +29,14 @@ def movement(model: SiteModel) -> pd.DataFrame:
     else:
         span = np.maximum(records.last(records.day) - records.first(records.day), 1)
         usual = 1.5 * np.abs(records.last(records.mm) - records.first(records.mm)) / span
-    strayed, has_strayed = _strayed(model)
+    strayed, has_strayed = model.strayed_mm_, model.has_strayed_
     jump = records.last(records.change(shared.mm_) - size[records.marker] * _rises(model))
     excess = size - shared.expected_.mean
 
     breaks = is_sure & has_strayed & (np.abs(own) > np.maximum(BREAKAWAY_MM_DAY, usual))
     jumped = (model.regimes()[STEADY] < 0.5) & (np.abs(jump) > LEAST_ODD_MM)
     deep = excess > np.maximum(UNUSUAL * np.sqrt(shared.expected_.variance), 2 * LEAST_ODD_MM)
+    is_quick = is_sure & (np.abs(own) > LEAST_ODD_MM)  # in one day
     by_face = np.abs(size * (shared.progress(1) - shared.progress(0)))
     has_face = shared.progress(0) < shared.progress(FAR)
     mm = records.down * np.array([own, jump, strayed])
@@ -46,6 +46,7 @@ def movement(model: SiteModel) -> pd.DataFrame:
         (jumped, CHECK, "jumped by {1:+.1f} mm: a blunder, or the start of a breakaway"),
         (has_strayed & has_neighbours, CHECK, "lately moved {2:+.1f} mm that nothing explains"),
         (deep & has_neighbours, CHECK, "is settling much further than its neighbours"),
+        (is_quick & ~has_neighbours, CHECK, "moves by {0:+.1f} mm a day"),
         (has_face & (shared.progress(0) < STARTED), NOT_REACHED, ""),
         (by_face + is_sure * np.abs(own) > MOVING_MM_DAY, MOVING, ""),
         (records.count == 1, READ_ONCE, ""),
@@ -58,22 +59,3 @@ def movement(model: SiteModel) -> pd.DataFrame:
 
 def _rises(model: SiteModel) -> Floats:
     return model.records_.change(model.shared_.progress_)
-
-
-def _strayed(model: SiteModel) -> tuple[Floats, Mask]:
-    """How far each marker has left its neighbours' course in a week, and whether that is odd."""
-    records, shared, expected = model.records_, model.shared_, model.shared_.expected_
-    residual = shared.mm_ - expected.mean[records.marker] * shared.progress_
-    ago = records.last(records.day)[records.marker] - records.day
-    rows = pd.DataFrame({"residual": residual, "progress": shared.progress_, "ago": ago})
-    # The median of three readings, so that an old blunder is no movement.
-    old = (ago >= RECENT_DAYS) | records.is_first
-    before = rows[old].groupby(records.marker[old]).tail(3)
-    before = (
-        before.groupby(records.marker[before.index]).median().reindex(range(len(records.names)))
-    )
-    strayed = records.last(residual) - before["residual"].to_numpy()
-    rise = np.abs(records.last(shared.progress_) - before["progress"].to_numpy())
-    variance = 2 * shared.noise_mm_**2 + expected.variance * rise**2
-    variance += (MISFIT * expected.mean) ** 2 * rise
-    return strayed, np.abs(strayed) > np.maximum(UNUSUAL * np.sqrt(variance), LEAST_ODD_MM)
