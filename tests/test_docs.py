@@ -16,7 +16,7 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples_run(page, tmp_path):
     text = page.read_text()
-    if "\nringcast example" not in text:
+    if "\nringcast example drive.csv" not in text:
         shutil.copy(ROOT / "data/example_drive.csv", tmp_path / "drive.csv")
     env = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     for language, code in re.findall(r"^```(csv|sh|python)\n(.*?)^```", text, re.M | re.S):

@@ -14,6 +14,9 @@ from ringcast.reproduce.reproduction import reproduce
 
 DRIVE = noise_drive(0, 60, ["white"] * 11)
 
+# Freshly compiled and cached kernels may order their float32 sums differently.
+SAME = {"check_exact": False, "rtol": 1e-5, "atol": 1e-9}
+
 
 def results():
     return bngr.search(DRIVE.inputs, DRIVE.settlement), backtest(DRIVE, ["gcn"]).forecasts
@@ -37,14 +40,14 @@ def test_threads_and_processes_give_the_results_of_one(alone, monkeypatch):
     with workers(jobs=2):
         assert os.getpid() not in parallel.spread(os.getpid, [()] * 4, "")[1:]
         for one, two in zip(alone, results(), strict=True):
-            pd.testing.assert_frame_equal(one, two, check_exact=True)
+            pd.testing.assert_frame_equal(one, two, **SAME)
 
 
 def test_a_cluster_gives_the_results_of_one_process(alone, cluster):
     with workers(scheduler=cluster):
         assert os.getpid() not in parallel.spread(os.getpid, [()] * 4, "")
         for one, two in zip(alone, results(), strict=True):
-            pd.testing.assert_frame_equal(one, two, check_exact=True)
+            pd.testing.assert_frame_equal(one, two, **SAME)
 
 
 def test_a_worker_killed_midway_changes_nothing(cluster, tmp_path):

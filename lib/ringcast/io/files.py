@@ -52,7 +52,7 @@ def sheets(path: Path, wanted: str | None = None) -> Iterator[Sheet]:
 
 def _decoded(data: bytes) -> str:
     found = chardet.detect(
-        data, max_bytes=len(data) + 1, include_encodings=ENCODINGS, no_match_encoding="cp1252"
+        data, max_bytes=len(data) + 1, include_encodings=ENCODINGS, no_match_encoding="gb18030"
     )
     try:
         text = data.decode(found["encoding"] or "ascii").removeprefix("\ufeff").rstrip("\x1a")
