@@ -39,7 +39,7 @@ def test_every_notebook_runs_on_a_users_drive_with_no_word_of_the_stand_ins(log,
     out, before = tmp_path / "结果 {x}", log.read_bytes()
     out.mkdir()
     (out / "B_fig13_new_section.png").write_bytes(b"from another drive")
-    with pytest.raises(InputError, match="B_fig13_new_section.png would be overwritten"):
+    with pytest.raises(InputError, match=r"B_fig13_new_section\.png would be overwritten"):
         reproduce(out, {"rings": log, "markers": log})
     (out / "run.json").write_text('{"11_bngr_new_section": {"left_out": {}}}')  # so it is ours
     reproduce(out, {"rings": log, "markers": log})
