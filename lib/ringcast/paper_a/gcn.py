@@ -20,6 +20,7 @@ from ringcast.parallel import spread
 
 WIDTHS = (64, 32, 16)
 NODES_PER_BATCH = 4_000  # larger batches fall out of the processor's cache
+LONGEST_BATCHED = 300  # rings; on longer graphs `vmap` is slower than one network at a time
 
 
 class GraphNetwork(nn.Module):
@@ -97,7 +98,8 @@ class GCN(Network):
         batches = []
         for group in alike.values():
             count = ceil(sum(len(data[k].X) for k in group) / NODES_PER_BATCH)
-            batches += np.array_split(group, min(count, len(group)))
+            is_long = len(data[group[0]].X) > LONGEST_BATCHED
+            batches += np.array_split(group, len(group) if is_long else min(count, len(group)))
         calls = [([models[k] for k in batch], [data[k] for k in batch]) for batch in batches]
         for batch, fitted in zip(batches, spread(_fit_batch, calls, cls.__name__), strict=True):
             for k, model in zip(batch, fitted, strict=True):

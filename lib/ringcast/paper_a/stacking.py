@@ -42,6 +42,9 @@ class Stack:
         [gradient] = torch.autograd.grad(losses.sum(), self.weights)
         norms = gradient.norm(dim=1, keepdim=True)
         self.weights.grad = gradient.mul_((clip / (norms + 1e-6)).clamp(max=1))
+        if bool((rates == self.rate).all()):
+            self.optimiser.step()
+            return
         weights = self.weights.detach()
         before = weights.clone()
         self.optimiser.step()
