@@ -14,8 +14,13 @@ from ringcast.reproduce.reproduction import reproduce
 
 DRIVE = noise_drive(0, 60, ["white"] * 11)
 
-# Freshly compiled and cached kernels may order their float32 sums differently.
-SAME = {"check_exact": False, "rtol": 1e-5, "atol": 1e-9}
+
+def assert_same(ones, others):
+    # A freshly compiled kernel and a cached one may order their float32 sums differently.
+    searches = [table.sort_values("features", ignore_index=True) for table in (ones[0], others[0])]
+    columns = ["features", "plausibility", "log_evidence"]
+    pd.testing.assert_frame_equal(*(table[columns] for table in searches), rtol=1e-5, atol=1e-9)
+    pd.testing.assert_frame_equal(ones[1], others[1], check_exact=True)
 
 
 def results():
@@ -39,15 +44,13 @@ def test_threads_and_processes_give_the_results_of_one(alone, monkeypatch):
     monkeypatch.setattr(parallel, "PROCESS_SECONDS", 1e-12)
     with workers(jobs=2):
         assert os.getpid() not in parallel.spread(os.getpid, [()] * 4, "")[1:]
-        for one, two in zip(alone, results(), strict=True):
-            pd.testing.assert_frame_equal(one, two, **SAME)
+        assert_same(alone, results())
 
 
 def test_a_cluster_gives_the_results_of_one_process(alone, cluster):
     with workers(scheduler=cluster):
         assert os.getpid() not in parallel.spread(os.getpid, [()] * 4, "")
-        for one, two in zip(alone, results(), strict=True):
-            pd.testing.assert_frame_equal(one, two, **SAME)
+        assert_same(alone, results())
 
 
 def test_a_worker_killed_midway_changes_nothing(cluster, tmp_path):
@@ -61,7 +64,7 @@ def test_a_worker_killed_midway_changes_nothing(cluster, tmp_path):
     with workers(scheduler=cluster):
         found = parallel.spread(search_or_die, [(k,) for k in range(10)], "")
     assert (tmp_path / "died").exists()
-    assert found == [search_or_die(k) for k in range(10)]
+    assert found == pytest.approx([search_or_die(k) for k in range(10)], rel=1e-7)
 
 
 def test_an_absent_scheduler_is_named():

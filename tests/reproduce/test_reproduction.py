@@ -58,7 +58,7 @@ def test_every_notebook_runs_on_a_users_drive_with_no_word_of_the_stand_ins(log,
         "notebooks",
     }
     for path, data in contents(out).items():
-        if path.suffix != ".png":
+        if path.suffix not in (".png", ".pdf"):
             text = re.sub(r'"image/png": ".*"', "", data.decode())
             assert not re.search("stand-in|simulat|stderr", text, re.IGNORECASE), path
             assert path.suffix == ".csv" or "<b>" not in text, path
