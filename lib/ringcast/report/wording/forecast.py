@@ -5,6 +5,7 @@ import pandas as pd
 from ringcast.forecasting.forecast import SMALL_CHANCE, Forecast
 from ringcast.phrases import show
 from ringcast.report.wording import breaches, monitoring
+from ringcast.report.wording.cautions import cautions_for
 from ringcast.report.wording.numbers import chance
 from ringcast.site import BY_TIME
 
@@ -104,12 +105,10 @@ def forecast_record(result: Forecast) -> str:
         f" {own.rmse_mm:.2f} mm; repeating the last reading gave {last.rmse_mm:.2f} mm. The"
         f" {level:.0%} band held {own.coverage:.0%} of the readings."
     )
-    cautions = {
-        "The method has done no better here than the last reading.": own.rmse_mm >= last.rmse_mm,
-        "The band held too few, so take it as too narrow.": own.coverage < level - 0.07,
-        "So few forecasts are only a rough check.": own.n < 20,
-    }
-    return " ".join([text, *(caution for caution, holds in cautions.items() if holds)])
+    cautions = cautions_for(own.rmse_mm >= last.rmse_mm, own.coverage, level)
+    if own.n < 20:
+        cautions.append("So few forecasts are only a rough check.")
+    return " ".join([text, *cautions])
 
 
 def forecast_table(result: Forecast, most: int = 24) -> pd.DataFrame:

@@ -9,6 +9,7 @@ from ringcast.monitoring import alerts, movement, replay
 from ringcast.monitoring.monitor import Monitoring
 from ringcast.phrases import show, some
 from ringcast.report.wording import breaches
+from ringcast.report.wording.cautions import cautions_for
 from ringcast.report.wording.numbers import chance
 
 
@@ -123,11 +124,8 @@ def record(result: Monitoring) -> str:
         f" was {whole.error_mm:.2f} mm; repeating the last reading gave {whole.last_error_mm:.2f}"
         f" mm. The {level:.0%} band held {whole.coverage:.0%} of the readings."
     )
-    cautions = {
-        "That is no better than the last reading.": whole.error_mm >= whole.last_error_mm,
-        "The band held too few, so take it as too narrow.": whole.coverage < level - 0.07,
-    }
-    return " ".join([text, *(caution for caution, holds in cautions.items() if holds)])
+    cautions = cautions_for(whole.error_mm >= whole.last_error_mm, whole.coverage, level)
+    return " ".join([text, *cautions])
 
 
 def facts(result: Monitoring) -> dict[str, str]:
